@@ -1,6 +1,6 @@
 import type { Result, Results } from "./measure";
 import type { Row, Target } from "./row";
-import { PEER_TOOLS, TOOLS, type Tool } from "./tools";
+import { BARE_TOOLS, PEER_TOOLS, TOOLS, type Tool } from "./tools";
 
 /** A row as measured and judged. */
 export interface Finding {
@@ -14,8 +14,8 @@ export interface Finding {
   target?: string;
   /** Unset when this run lacks what the target compares with. */
   holds?: boolean;
-  /** Bare CDP misses the target too, so Chrome itself is the limit. */
-  beyondChrome?: boolean;
+  /** The kind of bare work that misses the target too, so that Chrome itself is the limit. */
+  missedBy?: Tool;
 }
 
 export function figure(value: number): string {
@@ -42,19 +42,20 @@ export function judge({ id, title, unit = "ms", target }: Row, results: Results,
   const { of, times = 1, plus = 0, calls = Infinity } = target;
   const named = typeof of === "object" ? earlier.find((other) => other.id === of.row)?.results.bb : results.bare;
   const base = of ? (of === "peer" ? theirs : sound(named)) : 0;
+  const limit = Number(base) * times + plus;
   const holds =
     ours === undefined || base === undefined
       ? results.bb?.misses
         ? false
         : undefined
-      : ours <= base * times + plus && (results.bb?.calls ?? 0) <= calls;
-  const beyondChrome = holds === false && of === "peer" && Number(sound(results.bare)) > Number(base) * times + plus;
-  return { ...finding, target: describe(target, unit), holds, ...(beyondChrome && { beyondChrome }) };
+      : ours <= limit && (results.bb?.calls ?? 0) <= calls;
+  const missedBy = holds === false ? BARE_TOOLS.find((tool) => Number(sound(results[tool])) > limit) : undefined;
+  return { ...finding, target: describe(target, unit), holds, missedBy };
 }
 
-export function verdict({ target, holds, beyondChrome }: Finding): string {
+export function verdict({ target, holds, missedBy }: Finding): string {
   if (holds === undefined) return target ? "not judged" : "";
-  return holds ? "holds" : beyondChrome ? "FAILS, as does bare" : "FAILS";
+  return holds ? "holds" : missedBy ? `FAILS, as does ${missedBy}` : "FAILS";
 }
 
 export function ratioText({ ratio, best }: Finding): string {

@@ -30,6 +30,8 @@ test("the best peer is the fastest that never missed, and bare CDP is no peer", 
 test("a failed row says when bare CDP misses the target too", () => {
   const said = (bare) => verdict(judge(row, { bb: result(30), pw: result(40), bare }, []));
   expect([result(21), result(20), undefined].map(said)).toEqual(["FAILS, as does bare", "FAILS", "FAILS"]);
+  const results = { bb: result(30), pw: result(40), bare: result(5), "bare-ext": result(21) };
+  expect(verdict(judge(row, results, []))).toBe("FAILS, as does bare-ext");
 });
 
 test("a miss of ours fails the row, however fast the other runs were", () => {
@@ -59,9 +61,9 @@ test("the chart draws a lost row too, and titles stay text", () => {
 });
 
 test("the benchmark runs tasks through the built product and checks their outcomes", async () => {
-  const { stdout, code } = await bench("--only", "^(click|todos)$", "--tools", "bb,bare", "--runs", "1");
+  const { stdout, code } = await bench("--only", "^(click|todos)$", "--tools", "bb,bare,bare-ext", "--runs", "1");
   expect(stdout).not.toContain("missed");
-  expect(stdout.match(/^ {2}(bb|bare) +[\d,.]+ ms/gm)).toHaveLength(4);
+  expect(stdout.match(/^ {2}(bb|bare|bare-ext) +[\d,.]+ ms/gm)).toHaveLength(6);
   expect(code).toBe(0);
 });
 

@@ -1,4 +1,4 @@
-import { EventEmitter, once } from "node:events";
+import { EventEmitter } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { EXTENSION_ID } from "../../src/protocol/identity";
@@ -140,11 +140,6 @@ export class Target {
     });
     if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
     return result.value;
-  }
-
-  /** The next event of this name. */
-  next(event: string) {
-    return once(this.browser.events, `${this.sessionId} ${event}`, { signal: AbortSignal.timeout(30_000) });
   }
 
   text() {

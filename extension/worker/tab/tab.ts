@@ -1,5 +1,6 @@
 import { BridgeError, messageOf } from "../../../src/protocol/errors";
 import { Changes, race, sleep, within } from "../../../src/protocol/waiting";
+import { IDLE_SCREENCAST } from "../../shared/screencast";
 import type { Point } from "../../shared/target";
 import type { Conversation } from "../conversation";
 import type { Emulation } from "../emulation/settings";
@@ -37,8 +38,6 @@ export function holdsWork({ adopted, typed, seen }: TabRecord): boolean {
   return Boolean(adopted || typed || seen);
 }
 
-/** A background tab draws frames only while a screencast runs. This one delivers none, yet costs a fifth of a core. */
-const IDLE_SCREENCAST = { format: "jpeg", quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1_000_000 } as const;
 const AWAKE_MS = 2000;
 const ATTACH_MS = 2500;
 const NEVER = new AbortController().signal;

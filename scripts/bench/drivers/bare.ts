@@ -1,77 +1,78 @@
-import { Browser, type Target } from "../../../test/harness/browser";
-import { stack } from "../stack";
+import type { Target } from "../../../test/harness/browser";
+import { plainBrowser } from "../bare/browser";
+import { type Ask, startExtension } from "../bare/extension";
+import { Work } from "../bare/work";
 import { Driver, type Step } from "./driver";
-import { sandbox } from "./peers";
 
-let shared: Browser | undefined;
+/** Bare work, wherever it runs. */
+export abstract class Bare extends Driver {
+  work!: Work;
 
-/** A browser with no extension and no tool. */
-export function plainBrowser(): Browser {
-  if (shared) return shared;
-  const { browser, cwd, env } = sandbox();
-  const flags = ["--headless", "--no-first-run", "--remote-debugging-port=0", "--window-size=1280,900"];
-  const child = Bun.spawn([browser, ...flags, `--user-data-dir=${cwd}`, "about:blank"], { env, stderr: "ignore" });
-  shared = new Browser(cwd, child);
-  stack.browsers.push(shared);
-  return shared;
+  navigate(url: string): Promise<string> {
+    return this.work.navigate(url);
+  }
+
+  override open(url: string): Promise<string> {
+    return this.work.open(url);
+  }
+
+  view(): Promise<string> {
+    return this.work.view();
+  }
+
+  act(...steps: Step[]): Promise<string> {
+    return this.work.act(...steps);
+  }
+
+  async screenshot(): Promise<Buffer> {
+    return Buffer.from((await this.work.send("Page.captureScreenshot", { format: "jpeg" })).data, "base64");
+  }
 }
 
-/** The least that Chrome must do: no checks, no refs, and `innerText` for a view. */
-export class Bare extends Driver {
-  tab!: Target;
+/** Over the debugging port, in a window of its own. */
+export class BareOverPort extends Bare {
+  private tab?: Target;
 
   override async start(): Promise<void> {
     const browser = plainBrowser();
     const { targetId } = await browser.send("Target.createTarget", { url: "about:blank", newWindow: true });
-    this.tab = await browser.attach(targetId);
-    await this.tab.send("Page.enable");
+    const tab = await browser.attach(targetId);
+    this.tab = tab;
+    this.work = new Work({
+      send: (method, params) => tab.send(method, params),
+      on(event, listener) {
+        browser.events.on(`${tab.sessionId} ${event}`, listener);
+        return () => browser.events.off(`${tab.sessionId} ${event}`, listener);
+      },
+    });
+    await tab.send("Page.enable");
   }
 
   override async stop(): Promise<void> {
     await this.tab?.close();
   }
-
-  async navigate(url: string): Promise<string> {
-    await Promise.all([this.tab.next("Page.loadEventFired"), this.tab.send("Page.navigate", { url })]);
-    return "";
-  }
-
-  view(): Promise<string> {
-    return this.tab.text();
-  }
-
-  async act(...steps: Step[]): Promise<string> {
-    for (const step of steps) {
-      const loaded = step.loads && this.tab.next("Page.loadEventFired");
-      const point = await this.tab.evaluate(locate, step);
-      if (step.do === "click") {
-        const click = { ...point, button: "left", clickCount: 1 };
-        await this.input("Mouse", { type: "mousePressed", ...click }, { type: "mouseReleased", ...click });
-      } else await this.tab.type(step.value ?? "");
-      const enter = { key: "Enter", windowsVirtualKeyCode: 13 };
-      if (step.do === "submit")
-        await this.input("Key", { type: "keyDown", text: "\r", ...enter }, { type: "keyUp", ...enter });
-      await (step.late ? this.tab.evaluate("() => changed") : loaded);
-    }
-    return this.view();
-  }
-
-  private input(device: string, ...events: object[]): Promise<unknown> {
-    return Promise.all(events.map((event) => this.tab.send(`Input.dispatch${device}Event`, event)));
-  }
-
-  async screenshot(): Promise<Buffer> {
-    return Buffer.from((await this.tab.send("Page.captureScreenshot", { format: "jpeg" })).data, "base64");
-  }
 }
 
-/** Runs in the page, whose controls all have a `name`. */
-function locate({ name, late }: Step): { x: number; y: number } {
-  const element = document.getElementsByName(name)[0] as HTMLElement;
-  element.focus();
-  const watch = (resolve: () => void): void =>
-    new MutationObserver(() => resolve()).observe(document, { childList: true, subtree: true });
-  if (late) Object.assign(window, { changed: new Promise<void>(watch) });
-  const { x, y, width, height } = element.getBoundingClientRect();
-  return { x: x + width / 2, y: y + height / 2 };
+let extension: Promise<Ask> | undefined;
+
+/** In an extension's worker, on a background tab: the only way into a browser that a person is using. */
+export class BareInExtension extends Bare {
+  private tabId?: number;
+
+  override async start(): Promise<void> {
+    extension ??= startExtension();
+    const ask = await extension;
+    const tabId = (await ask({ method: "newTab", args: [] })) as number;
+    this.tabId = tabId;
+    this.work = new Proxy({} as Work, {
+      get:
+        (_, method: keyof Work) =>
+        (...args: unknown[]) =>
+          ask({ tabId, method, args }),
+    });
+  }
+
+  override async stop(): Promise<void> {
+    await (await extension)?.({ tabId: this.tabId, method: "closeTab", args: [] });
+  }
 }

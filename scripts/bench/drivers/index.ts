@@ -1,6 +1,6 @@
 import type { Tool } from "../tools";
 import { AgentBrowser, AgentBrowserMcp } from "./agent-browser";
-import { Bare } from "./bare";
+import { Bare, BareInExtension, BareOverPort } from "./bare";
 import { Bridge } from "./bridge";
 import { DevTools } from "./devtools";
 import type { Driver } from "./driver";
@@ -13,7 +13,8 @@ export const DRIVERS = {
   cdm: DevTools,
   "ab-mcp": AgentBrowserMcp,
   "ab-cli": AgentBrowser,
-  bare: Bare,
+  bare: BareOverPort,
+  "bare-ext": BareInExtension,
 } satisfies Record<Tool, new () => Driver>;
 
 const running = new Set<Driver>();

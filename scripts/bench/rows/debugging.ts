@@ -1,9 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Protocol } from "devtools-protocol";
 import { begin, end } from "../drivers";
-import type { Bare } from "../drivers/bare";
 import { Bridge, managedBrowser } from "../drivers/bridge";
 import type { Step } from "../drivers/driver";
 import { percentile } from "../measure";
@@ -21,7 +19,7 @@ const OK = site.route(() => new Response("ok"));
 
 /** Ten at a time, and the last one fails. */
 function requesting(count: number, word: string): string {
-  return `<script>done = (async () => {
+  return `<script>performance.setResourceTimingBufferSize(${count}); done = (async () => {
     for (let sent = 1; sent < ${count}; ) await Promise.all(Array.from({ length: Math.min(10, ${count} - sent) }, () => fetch("${OK}?" + sent++).then((reply) => reply.text())));
     await fetch("/${word}");
   })()</script>`;
@@ -41,21 +39,6 @@ function afterLoading<D extends Scene["driver"]>(way: Way<D>): Way<D> {
   };
 }
 
-async function hearingErrors({ driver: { tab }, driver, page }: Scene<Bare>): Promise<string> {
-  const event = `${tab.sessionId} Runtime.consoleAPICalled`;
-  let errors = "";
-  const hear = ({ type, args }: Protocol.Runtime.ConsoleAPICalledEvent): void => {
-    if (type === "error") errors += args[0]?.value;
-  };
-  await tab.send("Runtime.discardConsoleEntries");
-  await tab.send("Runtime.enable");
-  tab.browser.events.on(event, hear);
-  await driver.navigate(page.url);
-  tab.browser.events.off(event, hear);
-  await tab.send("Runtime.disable");
-  return errors;
-}
-
 function fileOf({ driver, word }: Scene): string {
   return join(driver.folder, `upload-${word}.bin`);
 }
@@ -72,7 +55,7 @@ const JOBS: Job[] = [
       "pw-tuned": afterLoading(call("browser_console_messages", { level: "error" })),
       cdm: afterLoading(call("list_console_messages", { types: ["error"] })),
       "ab-cli": ({ driver, page }) => driver.run(["console", "--clear"], ["open", page.url], ["console"]),
-      bare: hearingErrors,
+      bare: ({ driver, page }) => driver.work.errorsOf(page.url),
     },
   },
   {
@@ -86,6 +69,10 @@ const JOBS: Job[] = [
       "pw-tuned": ({ driver, word }) => driver.call("browser_network_requests", { static: false, filter: word }),
       cdm: call("list_network_requests"),
       "ab-cli": command("network", "requests", "--status", "404"),
+      bare: ({ driver, word }) =>
+        driver.work.evaluate(
+          `performance.getEntriesByName(origin + "/${word}").map((entry) => entry.name + entry.responseStatus).join()`,
+        ),
     },
     check: (reply, { word }) => shows(reply, `/${word}`, "404"),
   },
@@ -174,6 +161,7 @@ const JOBS: Job[] = [
       cdm: async (scene) =>
         scene.driver.call("upload_file", { uid: await scene.driver.uid(CHOOSER), filePaths: [fileOf(scene)] }),
       "ab-cli": (scene) => scene.driver.run(["upload", "#file", fileOf(scene)]),
+      bare: (scene) => scene.driver.work.upload("file", fileOf(scene)),
     },
     check: async (_, { page, size, word }) =>
       same(await page.ask(`file.files[0]?.slice(${size - word.length}).text()`), word),

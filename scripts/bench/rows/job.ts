@@ -41,7 +41,8 @@ export interface Job {
 }
 
 export function rowsOf(job: Job): Row[] {
-  const tools = Object.keys(job.ways) as Tool[];
+  const ways: Partial<Record<Tool, unknown>> = { ...job.ways, ...(job.ways.bare && { "bare-ext": job.ways.bare }) };
+  const tools = Object.keys(ways) as Tool[];
   return Object.entries(job.sizes ?? { "": 0 }).map(([name, size], index, all) => ({
     id: `tool-${job.id}${all.length > 1 ? ["-small", "-large"][index] : ""}`,
     title: job.title.replace("#", name),
@@ -51,7 +52,7 @@ export function rowsOf(job: Job): Row[] {
     async prepare(driver, tool) {
       const word = nonce();
       const scene = { driver, size, word, page: watched(job.html?.(size, word) ?? "") };
-      const way = job.ways[tool as keyof Drivers] as Way<Driver>;
+      const way = ways[tool] as Way<Driver>;
       await driver.navigate(scene.page.url);
       await job.setUp?.(scene);
       return async (timed) => {

@@ -1,13 +1,13 @@
 import { type Browser, EXTENSION_ORIGIN } from "../../../test/harness/browser";
+import { plainBrowser } from "../bare/browser";
 import { begin, DRIVERS, end } from "../drivers";
-import { plainBrowser } from "../drivers/bare";
 import { Bridge, managedBrowser } from "../drivers/bridge";
 import type { Driver } from "../drivers/driver";
 import { article, BLANK, clicker, serve, table, watched } from "../pages";
 import { cpuMs, withDescendants } from "../processes";
 import { check, HALF, nonce, type Row, type Run, same, shows, times } from "../row";
 import { stack } from "../stack";
-import type { Tool } from "../tools";
+import { BARE_TOOLS, type Tool } from "../tools";
 import { clicking, fillingForm, REFRESH } from "./tasks";
 import { viewing } from "./views";
 
@@ -180,7 +180,7 @@ async function recordingOverhead(): Promise<Run> {
   };
 }
 
-const FASTEST: Tool[] = ["bb", "pw-tuned", "cdm", "ab-cli", "bare"];
+const FASTEST: Tool[] = ["bb", "pw-tuned", "cdm", "ab-cli", ...BARE_TOOLS];
 
 export const loadRows: Row[] = [
   crowd(1, FASTEST, HALF),

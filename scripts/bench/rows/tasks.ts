@@ -200,9 +200,10 @@ export const taskRows: Row[] = [
     title: "Navigate",
     tools: TOOLS,
     target: NEAR_BARE,
-    prepare: (driver) => async (timed) => {
+    prepare: (driver, tool) => async (timed) => {
       const url = serve(article(1));
-      await timed(() => driver.navigate(url));
+      // Like ours, this one replies with the page's text.
+      await timed(() => (tool === "bare-ext" ? driver.open(url) : driver.navigate(url)));
       check(
         site.requests.some((request) => request.endsWith(new URL(url).pathname)),
         "the page was not requested",

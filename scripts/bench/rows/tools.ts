@@ -28,6 +28,8 @@ function reading(format: string, peers: Job["ways"] = {}): Job {
   };
 }
 
+const bareText: Way<Bare> = ({ driver }) => driver.view();
+
 function saving(format: string, bare?: Way<Bare>): Job {
   return {
     id: `save-${format}`,
@@ -41,7 +43,7 @@ function saving(format: string, bare?: Way<Bare>): Job {
 }
 
 function bareData(method: string, params?: object): Way<Bare> {
-  return async ({ driver }) => (await driver.tab.send(method, params)).data;
+  return async ({ driver }) => (await driver.work.send(method, params)).data;
 }
 
 function picturing(id: string, title: string, args: Args): Job {
@@ -103,8 +105,8 @@ const JOBS: Job[] = [
     ways: { bb: ({ driver, size }) => driver.call("bb_dialog", { accept: true, text: "a".repeat(size) }) },
     check: async (_, { page, size }) => same(await page.ask("answer.length"), size),
   },
-  reading("markdown", { "ab-cli": command("read") }),
-  reading("text", { "ab-cli": command("get", "text", "body"), bare: ({ driver }) => driver.view() }),
+  reading("markdown", { "ab-cli": command("read"), bare: bareText }),
+  reading("text", { "ab-cli": command("get", "text", "body"), bare: bareText }),
   reading("article"),
   reading("html"),
   {
@@ -134,7 +136,7 @@ const JOBS: Job[] = [
       cdm: (scene) =>
         scene.driver.call("evaluate_script", { function: `() => ${code(scene)}`, waitForStableDom: false }),
       "ab-cli": (scene) => scene.driver.run(["eval", code(scene)]),
-      bare: (scene) => scene.driver.tab.evaluate(`() => ${code(scene)}`),
+      bare: (scene) => scene.driver.work.evaluate(code(scene)),
     },
   },
   picturing("screenshot-full", "Full screenshot of #", { full: true }),
