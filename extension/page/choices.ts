@@ -8,6 +8,7 @@ import { DOCUMENT_KEY, elementOf } from "./nodes";
 import { isNativeField, roleOf } from "./roles";
 import { isSecret } from "./secrets";
 import { sight } from "./sight";
+import { isOutOfFlow } from "./styles";
 
 /** Which elements a field offers to choose from, and which it has taken. */
 
@@ -20,8 +21,7 @@ function listsOf(field: Element): Element[] {
 
 /** Some widgets keep their list of options for screen readers, and draw plain rows beside it in one popup. */
 function isRowBeside(list: Element, field: Element, text: Element): boolean {
-  const floats = (above: Element): boolean => /absolute|fixed/.test(getComputedStyle(above).position);
-  const popup = closest(list, (above) => floats(above) && contains(above, text));
+  const popup = closest(list, (above) => isOutOfFlow(getComputedStyle(above)) && contains(above, text));
   const { cursor, display } = getComputedStyle(text);
   const standsAlone = display !== "inline" || text.parentElement?.textContent.trim() === text.textContent.trim();
   return popup !== undefined && !contains(popup, field) && isPointerCursor(cursor) && standsAlone;

@@ -2,10 +2,11 @@ import { letters } from "../../src/protocol/text";
 import { invitesClicks, isPointerCursor } from "./clickable";
 import { closest, contains } from "./dom";
 import { generatedText, type Side } from "./generated";
-import { animatedElement, isOutOfFlow } from "./motion";
+import { animatedElement } from "./motion";
 import { nameOf } from "./names";
 import { CONTROL_SELECTOR, isControl, isNativeField, roleOf } from "./roles";
 import { standInFor } from "./stand-in";
+import { isOutOfFlow } from "./styles";
 
 /** Animations that only show the state of a control or where the pointer is, and are no result to wait for. */
 
@@ -30,7 +31,7 @@ function isTrim(animation: Animation, target: Element, field: Element): boolean 
   if (text) return letters(nameOf(field, roleOf(field))).includes(text);
   // A bar that a script runs may lead to a result, and an icon that clears the field is one.
   const isIcon = !side && (invitesClicks(target) || isPointerCursor(getComputedStyle(target).cursor));
-  return animation instanceof CSSTransition && !isIcon && isOutOfFlow(target, side);
+  return animation instanceof CSSTransition && !isIcon && isOutOfFlow(getComputedStyle(target, side));
 }
 
 /** It moves by a few pixels or grows a little, which brings nothing into sight. */

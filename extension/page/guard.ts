@@ -5,6 +5,7 @@ import { boxesOf, boxHolds, closest, contains, elementAt, focusedElement } from 
 import { forgetMemos } from "./memo";
 import { isEditor, isFieldRole, isNativeField, roleOf } from "./roles";
 import { isSecret } from "./secrets";
+import { isOutOfFlow } from "./styles";
 
 /**
  * Checks input at the moment it arrives, since the page can change between our look and Chrome's dispatch.
@@ -100,7 +101,7 @@ function hasSlipped(element: Element, hit: Element | null, x: number, y: number)
   const boxes = boxesOf(element);
   if (!boxes.length || reaches(element, hit) || boxes.some((box) => boxHolds(box, x, y))) return false;
   // A menu that the press itself opened may have taken the element's place.
-  return !closest(hit, (above) => /fixed|absolute/.test(getComputedStyle(above).position) && !contains(above, element));
+  return !closest(hit, (above) => isOutOfFlow(getComputedStyle(above)) && !contains(above, element));
 }
 
 export function guardPress(element: Element): void {

@@ -1,11 +1,9 @@
-import type { Sight } from "./sight";
+import type { Sight, TextHolder } from "./sight";
 import type { Columns } from "./spans";
 
 /** An element that the walk is inside. */
-export interface Level {
-  element: Element;
+export interface Level extends TextHolder {
   parent: Level | undefined;
-  style: CSSStyleDeclaration;
   role: string;
   display: string;
   sight: Sight;
@@ -31,8 +29,6 @@ export interface Level {
   closing: string;
   /** Of a table's section. */
   columns?: Columns;
-  /** Asked at its first words. */
-  showsText?: boolean;
 }
 
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);

@@ -1,4 +1,5 @@
 import { closest, forEveryRoot, lineage, nextFrame, roots } from "./dom";
+import { isOutOfFlow } from "./styles";
 
 /** While a tab is idle it is drawn only about once a second, so a script that moves something shows that rarely. */
 const RECENT_MS = 1200;
@@ -33,18 +34,15 @@ export function animatedProperties({ effect }: Animation): string[] {
   return frames.flatMap(Object.keys).filter((property) => !PAINT_ONLY.test(property));
 }
 
-export function isOutOfFlow(element: Element, pseudoElement?: string | null): boolean {
-  return /absolute|fixed/.test(getComputedStyle(element, pseudoElement).position);
-}
-
 /** Whether an animation can move the element that `chain` leads up from. */
 function canMove(animation: Animation, chain: Element[]): boolean {
   const properties = animatedProperties(animation).filter((property) => property !== "opacity");
   const { target, pseudoElement } = animation.effect as KeyframeEffect;
-  if (!target || !properties.length || (pseudoElement && isOutOfFlow(target, pseudoElement))) return false;
+  if (!target || !properties.length || (pseudoElement && isOutOfFlow(getComputedStyle(target, pseudoElement))))
+    return false;
   if (chain.includes(target)) return true;
   // What changes its size pushes only its neighbours in the same flow.
-  const shared = closest(target, (around) => chain.includes(around) || isOutOfFlow(around));
+  const shared = closest(target, (around) => chain.includes(around) || isOutOfFlow(getComputedStyle(around)));
   return properties.some((property) => MOVES_OTHERS.test(property)) && chain.includes(shared as Element);
 }
 

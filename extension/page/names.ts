@@ -1,5 +1,5 @@
 import { clean } from "../shared/escape";
-import { builtIn, childrenOf } from "./dom";
+import { builtIn, childrenOf, hostOf, shadowOf } from "./dom";
 import { generatedText } from "./generated";
 import { memo } from "./memo";
 import { isControlRole, isEditor, isFieldRole, isNativeField } from "./roles";
@@ -88,9 +88,8 @@ export function givenName(element: Element): string {
 
 /** A label cannot reach into a shadow root, so it names the component whose one field is in there. */
 function nameOfHost(element: Element): string {
-  const root = isNativeField(element) && element.getRootNode();
-  if (!(root instanceof ShadowRoot) || root.querySelectorAll("input,select,textarea").length > 1) return "";
-  return givenName(root.host);
+  const host = isNativeField(element) && hostOf(element);
+  return host && shadowOf(host)?.querySelectorAll("input,select,textarea").length === 1 ? givenName(host) : "";
 }
 
 export function nameOf(element: Element, role: string): string {

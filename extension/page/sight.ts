@@ -1,8 +1,9 @@
 import { isCamouflaged } from "./camouflage";
 import { closest, parentOf } from "./dom";
 import { memo } from "./memo";
+import { hasRareStyle } from "./rare-styles";
 import { secretSlots } from "./slots";
-import { FLATTENED, hasRareStyle, isFaint, NO_COLOR } from "./styles";
+import { FLATTENED, isFaint, isOutOfFlow, NO_COLOR } from "./styles";
 
 /**
  * How much of an element a person can see. `invisible` and `clipped` elements may still hold something visible;
@@ -28,11 +29,9 @@ export function sightOf(element: Element, style: CSSStyleDeclaration, display: s
   const rare = hasRareStyle(element, style) && !fadesIn(element, style);
   const sight = parent === "transparent" || faded || (rare && isFaint(style)) ? "transparent" : "shown";
   if (display === "inline") return parent === "clipped" || (rare && isPutAway(element, style)) ? "clipped" : sight;
-  const { position } = style;
-  const floats = position === "absolute" || position === "fixed";
-  if (parent === "clipped" && !(floats && escapesClip(element, position))) return parent;
+  if (parent === "clipped" && !(isOutOfFlow(style) && escapesClip(element, style.position))) return parent;
   const { transform } = style;
-  const moved = rare || position !== "static" || transform !== "none";
+  const moved = rare || style.position !== "static" || transform !== "none";
   if (FLATTENED.test(transform) || (moved && isPutAway(element, style))) return "clipped";
   return style.overflow !== "visible" && isSliver(element) && element !== document.body ? "clipped" : sight;
 }
@@ -70,8 +69,7 @@ function facesAway(element: Element): boolean {
 
 /** Moved off the page or clipped to nothing, as text for screen readers and closed drawers are. */
 function isPutAway(element: Element, style: CSSStyleDeclaration): boolean {
-  if (EMPTY_CLIP_PATH.test(style.clipPath) || (EMPTY_CLIP.test(style.clip) && /absolute|fixed/.test(style.position)))
-    return true;
+  if (EMPTY_CLIP_PATH.test(style.clipPath) || (EMPTY_CLIP.test(style.clip) && isOutOfFlow(style))) return true;
   if (style.backfaceVisibility === "hidden" && facesAway(element)) return true;
   const box = element.getBoundingClientRect();
   if (!box.width || !box.height) return /(^| )0( |$)/.test(style.scale);
@@ -120,6 +118,19 @@ export function showsOwnText(element: Element, style: CSSStyleDeclaration): bool
   const paints = (around: Element): boolean => getComputedStyle(around).backgroundClip.includes("text");
   const { color } = style;
   return NO_COLOR.test(color) ? closest(element, paints) !== undefined : !isCamouflaged(element, color);
+}
+
+/** An element that a walk is inside. */
+export interface TextHolder {
+  element: Element;
+  style: CSSStyleDeclaration;
+  showsText?: boolean;
+}
+
+/** `showsOwnText`, asked once, at the element's first words. */
+export function showsText(holder: TextHolder): boolean {
+  holder.showsText ??= showsOwnText(holder.element, holder.style);
+  return holder.showsText;
 }
 
 const sights = memo<Document, Map<Element, Sight>>(() => new Map());

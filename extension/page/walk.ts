@@ -5,17 +5,17 @@ import { childrenInOrder, lineage, parentOf, shadowOf } from "./dom";
 import { Draft } from "./draft";
 import { writeEmbedded } from "./embedded";
 import { CELL_END, FOLD_SIZE, fold } from "./fold";
-import { gapBetween } from "./gaps";
+import { Gaps } from "./gaps";
 import { generatedAround } from "./generated";
 import { isBlock, isCell, isRow, type Level } from "./level";
 import { givenName, nameOf, textOf } from "./names";
 import { CONTROL_SELECTOR, isCheckRole, isControlRole, isEditor, isFieldRole, isNativeField, roleOf } from "./roles";
 import { scrollState } from "./scrolling";
-import { type Sight, showsOwnText, sight, sightOf } from "./sight";
+import { type Sight, showsText, sight, sightOf } from "./sight";
 import { Slices } from "./slices";
 import { blanksBefore } from "./spans";
 import { isUsable } from "./stand-in";
-import { styleOf } from "./styles";
+import { styleOf } from "./style-cache";
 
 export interface Span {
   root: Element;
@@ -33,7 +33,7 @@ export class Walk {
   private readonly draft = new Draft();
   /** The innermost element that the walk is inside. */
   private level: Level | undefined;
-  private lastText: Text | undefined;
+  private readonly gaps = new Gaps();
   private readonly aboveStart: Set<Element>;
   private readonly aboveEnd: Set<Element>;
 
@@ -86,13 +86,11 @@ export class Walk {
       this.draft.space();
       return;
     }
-    level.showsText ??= showsOwnText(level.element, level.style);
-    if (!level.showsText) return;
+    if (!showsText(level)) return;
     const keepsLines = level.code || (data.includes("\n") && level.style.whiteSpaceCollapse !== "collapse");
     const text = keepsLines ? keepLayout(data, level.code) : clean(data);
-    const gap = this.lastText && !level.code && this.draft.endsInWord ? gapBetween(this.lastText, node) : "";
+    const gap = this.gaps.before(node, !level.code && this.draft.endsInWord);
     this.draft.add(gap + text, text.length);
-    this.lastText = node;
   }
 
   private enter(element: Element): void {
@@ -169,7 +167,7 @@ export class Walk {
   private decorate(level: Level): void {
     const { element, style } = level;
     const generated = generatedAround(element);
-    const [before, after] = generated && showsOwnText(element, style) ? generated : ["", ""];
+    const [before, after] = generated && showsText(level) ? generated : ["", ""];
     const hasText = (): boolean => /\S/.test(element.textContent);
     const struck = style.textDecorationLine.includes("line-through") && hasText() ? "~~" : "";
     const raised = element.localName === "sup" && /^[-−+]?\d+$/.test(element.textContent) ? "^" : "";

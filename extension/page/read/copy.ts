@@ -2,16 +2,16 @@ import { blank, type Copy, isBlockTag } from "../../shared/copy";
 import { clean, withoutUnseen } from "../../shared/escape";
 import { checkedState, shownValue } from "../controls";
 import { builtIn, childrenInOrder, childrenOf } from "../dom";
-import { gapBetween } from "../gaps";
+import { Gaps } from "../gaps";
 import { generatedAround } from "../generated";
 import { isBlock } from "../level";
 import { givenName } from "../names";
 import { markOf } from "../nodes";
 import { headingLevel, isEditor, isNativeField, roleOf } from "../roles";
 import { filledSecrets, isSecret } from "../secrets";
-import { type Sight, showsOwnText, sight, sightOf } from "../sight";
+import { type Sight, showsText, sight, sightOf, type TextHolder } from "../sight";
 import { Slices } from "../slices";
-import { styleOf } from "../styles";
+import { styleOf } from "../style-cache";
 import type { Span } from "../walk";
 import { hideSplitSecrets } from "./split-secrets";
 
@@ -23,16 +23,12 @@ export interface Extent extends Span {
   range?: Range;
 }
 
-interface Level {
-  element: Element;
-  style: CSSStyleDeclaration;
+interface Level extends TextHolder {
   sight: Sight;
   children: Node[];
   next: number;
   copy: Copy;
   verbatim: boolean;
-  /** Asked at its first words. */
-  showsText?: boolean;
 }
 
 const SKIPPED = new Set("script style noscript template head datalist defs link meta source track".split(" "));
@@ -104,7 +100,7 @@ class Copier {
   private readonly stack: Level[] = [];
   /** False until the walk comes to where the extent starts. */
   private started: boolean;
-  private lastText: Text | undefined;
+  private readonly gaps = new Gaps();
 
   constructor(private readonly extent: Extent) {
     this.started = !extent.from;
@@ -135,14 +131,10 @@ class Copier {
     const { range } = this.extent;
     const [start, end] = [node === range?.startContainer, node === range?.endContainer];
     const text = withoutUnseen(node.data.slice(start ? range?.startOffset : 0, end ? range?.endOffset : undefined));
-    if (/\S/.test(text)) {
-      level.showsText ??= showsOwnText(level.element, level.style);
-      if (!level.showsText) return;
-    }
+    if (/\S/.test(text) && !showsText(level)) return;
     const keepsMarkup = level.verbatim || this.extent.sameTags || level.copy.tag === "sup";
-    const gap = this.lastText && !keepsMarkup && gapBetween(this.lastText, node);
+    const gap = this.gaps.before(node, !keepsMarkup);
     if (gap) level.copy.children.push(gap);
-    this.lastText = node;
     if (level.verbatim) level.copy.children.push(text);
     else if (text.includes("\n") && level.style.whiteSpaceCollapse !== "collapse") addLines(text, level.copy);
     else level.copy.children.push(text.replace(/[ \t\r\n]{2,}|[\t\r\n]/g, " "));
@@ -157,7 +149,7 @@ class Copier {
     this.started ||= element === this.extent.from;
     const leaf = CHILDLESS.has(tag) || isNativeField(element);
     if (seen === "gone" || (leaf && seen !== "shown")) return;
-    if (display !== "inline") this.lastText = undefined;
+    if (display !== "inline") this.gaps.reset();
     const wanted = this.started && seen === "shown";
     const copy = wanted ? this.add(element, display, into) : into;
     if (leaf ? !wanted : isEditor(element) && isSecret(element)) return;
