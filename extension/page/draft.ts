@@ -13,6 +13,7 @@ export class Draft {
   private parts: string[] = [];
   /** How many parts have been taken, so that positions stay valid. */
   private taken = 0;
+  private lastLed = -1;
 
   get position(): number {
     return this.taken + this.parts.length;
@@ -27,6 +28,22 @@ export class Draft {
   append(text: string, position: number): void {
     const last = this.parts.findLastIndex((part, at) => part.trim() || at + this.taken <= position);
     this.parts.splice(last + 1, 0, text);
+  }
+
+  /** Rewrites the start of the first line since `position`, unless that has been taken. */
+  lead(position: number, rewrite: (start: string) => string): void {
+    if (position < this.taken) return;
+    for (let at = position - this.taken; at < this.parts.length; at++) {
+      const part = this.parts[at] ?? "";
+      if (!part.trim()) continue;
+      this.parts[at] = part.replace(/\S.*/, rewrite);
+      this.lastLed = position;
+      return;
+    }
+  }
+
+  isLedSince(position: number): boolean {
+    return this.lastLed > position;
   }
 
   get atLineStart(): boolean {

@@ -4,6 +4,7 @@ import { invitesClicks } from "./clickable";
 import { writeClickable } from "./controls";
 import type { Draft } from "./draft";
 import { isBlock, isCell, isRow, type Level } from "./level";
+import { BULLET } from "./markers";
 import { givenName, nameOf } from "./names";
 import { headingLevel, isControlRole } from "./roles";
 import { signOf } from "./signs";
@@ -19,7 +20,6 @@ const CLICKABLE_SIZE = 400;
 const NAME_SIZE = 120;
 
 const CONTROLS = /\u0003[^\u0004]*\u0004(\(\u0001[^\u0002]*\u0002\))?/g;
-const ordinals = new WeakMap<Element, number>();
 
 function isBlockLine(line: string): boolean {
   return /^(#+ |\| |```)/.test(line) || line.endsWith(FRAME_LINE);
@@ -95,19 +95,18 @@ function asClickable(level: Level, lines: string[], size: number): string[] {
   return [writeClickable(element, given || text || nameOf(element, "clickable"))];
 }
 
-function prefixOf(level: Level): string {
-  const { element, style, role } = level;
+function prefixOf({ element, role, marker }: Level): string {
   if (role === "heading") return `${"#".repeat(headingLevel(element))} `;
-  const marker = isListItem(level) ? style.listStyleType : "none";
-  const list = level.parent?.element;
-  if (marker !== "decimal" || !(list instanceof HTMLOListElement)) return marker === "none" ? "" : "- ";
-  const before = ordinals.get(element.previousElementSibling ?? list);
-  const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
-  ordinals.set(
-    element,
-    (element as HTMLLIElement).value || (before === undefined ? first : before + (list.reversed ? -1 : 1)),
-  );
-  return `${ordinals.get(element)}. `;
+  return role === "listitem" && marker === BULLET ? `${BULLET} ` : "";
+}
+
+/** The text may refer to an item by its number, so one that is too long to fold gets it too. */
+export function numberItem(draft: Draft, { marker, position, code }: Level): void {
+  if (!marker || marker === BULLET || code) return;
+  draft.lead(position, (line) => {
+    if (/^#+ /.test(line)) return line.replace(" ", ` ${marker} `);
+    return marker + (isBlockLine(line) ? "\n" : " ") + line;
+  });
 }
 
 export function fold(draft: Draft, level: Level): void {
@@ -122,7 +121,8 @@ export function fold(draft: Draft, level: Level): void {
 
   let lines = draft.linesSince(level.position + 1);
   if (isRow(level)) lines = foldRow(lines).filter(Boolean);
-  else if (run && lines.length > 1 && size <= RUN_SIZE && !lines.some(standsAlone)) lines = [lines.join(" ")];
+  else if (run && lines.length > 1 && size <= RUN_SIZE && !draft.isLedSince(level.position) && !lines.some(standsAlone))
+    lines = [lines.join(" ")];
   if (clickable) {
     lines = asClickable(level, lines, size);
     draft.controls++;

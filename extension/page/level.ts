@@ -27,6 +27,8 @@ export interface Level extends TextHolder {
   /** What is written at the end of its content, and what after that once it is folded. */
   suffix: string;
   closing: string;
+  /** Of a list item whose start is in this walk. */
+  marker: string;
   /** Of a table's section. */
   columns?: Columns;
 }

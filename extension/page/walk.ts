@@ -4,10 +4,11 @@ import { bracket, writeClickable, writeControl } from "./controls";
 import { childrenInOrder, lineage, parentOf, shadowOf } from "./dom";
 import { Draft } from "./draft";
 import { writeEmbedded } from "./embedded";
-import { CELL_END, FOLD_SIZE, fold } from "./fold";
+import { CELL_END, FOLD_SIZE, fold, numberItem } from "./fold";
 import { Gaps } from "./gaps";
 import { generatedAround } from "./generated";
 import { isBlock, isCell, isRow, type Level } from "./level";
+import { Markers } from "./markers";
 import { givenName, nameOf, textOf } from "./names";
 import { CONTROL_SELECTOR, isCheckRole, isControlRole, isEditor, isFieldRole, isNativeField, roleOf } from "./roles";
 import { scrollState } from "./scrolling";
@@ -34,6 +35,7 @@ export class Walk {
   /** The innermost element that the walk is inside. */
   private level: Level | undefined;
   private readonly gaps = new Gaps();
+  private readonly markers = new Markers();
   private readonly aboveStart: Set<Element>;
   private readonly aboveEnd: Set<Element>;
 
@@ -63,6 +65,7 @@ export class Walk {
       this.step(this.level);
       if (slices.isOver()) await slices.pause();
     }
+    this.numberOpenItems();
     return this.draft.takeLines();
   }
 
@@ -74,9 +77,18 @@ export class Walk {
   private step(level: Level): void {
     const node = level.children[level.next++];
     if (!node) this.exit(level);
-    else if (node === this.span.until) this.level = undefined;
+    else if (node === this.span.until) this.stop();
     else if (node instanceof Text) this.text(node, level);
     else if (node instanceof Element) this.enter(node);
+  }
+
+  private stop(): void {
+    this.numberOpenItems();
+    this.level = undefined;
+  }
+
+  private numberOpenItems(): void {
+    for (let { level } = this; level; level = level.parent) numberItem(this.draft, level);
   }
 
   private text(node: Text, level: Level): void {
@@ -149,6 +161,7 @@ export class Walk {
       split: resumed || this.aboveEnd.has(element) || tag === "body" || tag === "html",
       suffix: "",
       closing: "",
+      marker: display === "list-item" && !resumed ? this.markers.of(element, style) : "",
       columns: undefined,
       showsText: undefined,
     };
@@ -223,6 +236,7 @@ export class Walk {
     this.level = parent;
     if (level.suffix) this.draft.append(level.suffix, level.position);
     fold(this.draft, level);
+    numberItem(this.draft, level);
     if (level.closing) this.draft.add(level.closing);
     const order = level.role === "columnheader" && level.sight === "shown" && level.element.ariaSort;
     if (order === "ascending" || order === "descending") this.draft.add(` (sorted ${order})`, 18);

@@ -74,6 +74,18 @@ test("Markdown keeps white space and marks where they mean something", async () 
   expect(await read({ target: "css=#row" })).toBe("| a<br>b | c |\n| --- | --- |");
 });
 
+test("an item is read with the number or letter that is drawn before it", async () => {
+  await context.open(`<ol type=A reversed><li>Fees<ol style="list-style:lower-roman"><li>Due<li value=9>Late</ol><li hidden>No<li id=last><p>End</ol>
+    <ol style="list-style:disc"><li>Dot</ol>`);
+  expect(await read()).toBe("B. Fees\n   i. Due\n   ix. Late\nA. End\n\n- Dot");
+  expect(await read({ format: "text" })).toBe("B. Fees\ni. Due\nix. Late\nA. End\nDot");
+  expect(await read({ target: "css=#last" })).toBe("A. End");
+
+  const clause = "The tenant pays the rent, on time and in full, to the account that the landlord names. ".repeat(4);
+  await context.open(`<article><ol type=a start=3><li><p>${clause}<li><p>${clause}</ol></article>`);
+  expect((await read({ format: "article" })).match(/^\w+\. The/gm)).toEqual(["c. The", "d. The"]);
+});
+
 test("text keeps the layout, and HTML keeps structure without scripts, styles or handlers", async () => {
   await context.open(`<style>p{color:red}</style><p id=a style="top:0" onclick="go()">One<br>two <a href=/x>three</a></p>
     <table><tr><td>a<td>b<tr><td>c<td>d</table><div style="white-space:pre-wrap">x\n  y</div><script>1</script>

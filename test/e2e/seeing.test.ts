@@ -38,6 +38,35 @@ Use your work account.
   );
 
   shows(
+    "an item has the number or letter that is drawn before it",
+    `<ol type=a start=26><li>One<li>Two<ol type=I start=3><li>Inner<li>Next</ol></ol><ol type=i reversed><li>Down<li hidden>No<li>Last</ol>
+    <ol type=A><li value=0>Zero<div><li>Wrapped</li></div><li value=5>Set</ol><ul style="list-style:lower-roman"><li value=1994>Year</ul>
+    <ol style="list-style:square"><li>Dot</ol><ol style="list-style:none"><li>Bare</ol>`,
+    [
+      "z. One",
+      "aa. Two",
+      "III. Inner",
+      "IV. Next",
+      "ii. Down",
+      "i. Last",
+      "0. Zero",
+      "A. Wrapped",
+      "E. Set",
+      "mcmxciv. Year",
+      "- Dot",
+      "Bare",
+    ],
+  );
+
+  test("a clause keeps its letter, however long it is and wherever the view starts or stops", async () => {
+    const long = `<p>${"word ".repeat(200)}</p>`.repeat(15);
+    const first = await open(`<ol type=a><li><p>Scope</p>${long}<li><h2>Fees</h2>${long}<li id=last>Notice</ol>`);
+    const lines = (await followCursors(context.agent, first)).join("\n");
+    expect(lines.match(/^(## )?[a-z]\. .*/gm)).toEqual(["a. Scope", "## b. Fees", "c. Notice"]);
+    expect(body(await context.agent.view({ target: "css=#last" }))).toBe("c. Notice");
+  });
+
+  shows(
     "words that only the layout sets apart stay apart, and a word in pieces stays whole",
     `<p>$<span>12</span><span style="font-size:9px;position:relative;top:-6px">99</span><p><b style="padding:4px">New</b><b>Sale</b>
     <p><span>3</span><span style="margin-left:9px">4</span><p><mark>Par</mark>is <span>1</span><span>0</span>`,

@@ -5,6 +5,7 @@ import { builtIn, childrenInOrder, childrenOf } from "../dom";
 import { Gaps } from "../gaps";
 import { generatedAround } from "../generated";
 import { isBlock } from "../level";
+import { Markers } from "../markers";
 import { givenName } from "../names";
 import { markOf } from "../nodes";
 import { headingLevel, isEditor, isNativeField, roleOf } from "../roles";
@@ -47,7 +48,7 @@ const ROLE_TAGS = new Map(
   }),
 );
 const KEPT_ATTRIBUTES =
-  /^(id|class|role|aria-label|alt|title|name|type|for|placeholder|lang|dir|colspan|rowspan|start|datetime|rel|itemprop|data-testid|disabled)$/;
+  /^(id|class|role|aria-label|alt|title|name|type|for|placeholder|lang|dir|colspan|rowspan|start|reversed|datetime|rel|itemprop|data-testid|disabled)$/;
 /** Deeper elements become siblings, since whatever reads the copy recurses. */
 const MOST_DEPTH = 100;
 
@@ -101,6 +102,7 @@ class Copier {
   /** False until the walk comes to where the extent starts. */
   private started: boolean;
   private readonly gaps = new Gaps();
+  private readonly markers = new Markers();
 
   constructor(private readonly extent: Extent) {
     this.started = !extent.from;
@@ -172,6 +174,8 @@ class Copier {
     // It would change nothing, and large pages are mostly made of these.
     if (tag === "span" && display === "inline" && !sameTags && !element.hasAttributes()) return into;
     const copy: Copy = { tag, attributes: attributesOf(element), children: [] };
+    if (tag === "li" && display === "list-item" && !sameTags)
+      copy.attributes["data-marker"] = this.markers.of(element, styleOf(element));
     if (tag === "a" && !element.textContent?.trim()) copy.attributes["aria-label"] = givenName(element);
     if (sameTags || isBlockTag(tag) || display === "inline" || display === "contents") into.children.push(copy);
     else if (isBlock(display)) into.children.push(blank("div", [copy]));

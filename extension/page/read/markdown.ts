@@ -62,7 +62,7 @@ function table(copy: Copy): string {
 
 function listItem(item: Copy, bullet: string): string {
   const text = inside(item)
-    .text.replace(/\n\n(?=- |1\. )/, "\n")
+    .text.replace(/\n\n(?=- |[1ai]\. )/i, "\n")
     .replace(/\n(?=.)/g, `\n${" ".repeat(bullet.length)}`);
   return text && bullet + text;
 }
@@ -108,7 +108,9 @@ function writeChildren(flow: Flow, parent: Copy, inCode: boolean): void {
     } else {
       const isItem = child.tag === "li";
       if (isItem) number = Number(child.attributes.value ?? number + 1);
-      const text = isItem ? listItem(child, parent.tag === "ol" ? `${number}. ` : "- ") : block(child, parent);
+      // An ordered list without markers mostly draws its numbers by other means.
+      const marker = child.attributes["data-marker"] || (parent.tag === "ol" ? `${number}.` : "-");
+      const text = isItem ? listItem(child, `${marker} `) : block(child, parent);
       flow.break(isItem ? 1 : 2);
       if (text === undefined) writeChildren(flow, child, false);
       else flow.add(text);

@@ -1,7 +1,12 @@
 import { type Copy, isBlockTag, isCell } from "../../shared/copy";
+import { BULLET } from "../markers";
 import { Flow } from "./flow";
 
 const PARAGRAPH = /^(p|h\d|pre|table)$/;
+
+function numbered(marker: string, text: string): string {
+  return text && `${marker} ${text}`;
+}
 
 function writeChildren(flow: Flow, { tag, children }: Copy, inCode: boolean): void {
   const verbatim = inCode || tag === "pre";
@@ -15,7 +20,9 @@ function writeChildren(flow: Flow, { tag, children }: Copy, inCode: boolean): vo
     } else {
       const breaks = !isBlockTag(child.tag) ? 0 : PARAGRAPH.test(child.tag) && !verbatim ? 2 : 1;
       flow.break(breaks);
-      writeChildren(flow, child, verbatim);
+      const marker = child.attributes["data-marker"];
+      if (marker && marker !== BULLET && !verbatim) flow.add(numbered(marker, textOf(child)));
+      else writeChildren(flow, child, verbatim);
       flow.break(breaks);
     }
   }

@@ -1,0 +1,54 @@
+import { childrenOf, closest, parentOf, tagOf } from "./dom";
+import { numeral } from "./numerals";
+import { styleOf } from "./style-cache";
+
+/** What is drawn before a list's item. No script can ask Chrome for it, so the items are counted here. */
+
+export const BULLET = "-";
+
+const BULLETS = /^(disc$|circle$|square$|disclosure-|")/;
+const NUMBERS = /^(decimal|lower-|upper-)/;
+
+function isList(element: Element): boolean {
+  return /^(ol|ul|menu)$/.test(tagOf(element));
+}
+
+/** The items that count, through any wrappers. */
+function itemsIn(parent: Element): Element[] {
+  return childrenOf(parent).flatMap((child) => {
+    if (!(child instanceof Element)) return [];
+    const { display } = styleOf(child);
+    if (display === "list-item") return tagOf(child) === "summary" ? [] : child;
+    return display === "none" || isList(child) ? [] : itemsIn(child);
+  });
+}
+
+/** The markers of one walk, which counts each list once. */
+export class Markers {
+  private readonly ordinals = new Map<Element, number>();
+
+  /** A bullet, a number such as "3." or "iv.", or nothing, for an element that is displayed as a list item. */
+  of(item: Element, { listStyleType: type }: CSSStyleDeclaration): string {
+    if (type === "none") return "";
+    if (BULLETS.test(type)) return BULLET;
+    if (!this.ordinals.has(item)) {
+      const parent = parentOf(item);
+      const list = closest(parent, isList) ?? parent;
+      // A page's own counter style may draw anything, so the kind of list decides.
+      if (list && (NUMBERS.test(type) || list instanceof HTMLOListElement)) this.count(list);
+    }
+    const ordinal = this.ordinals.get(item);
+    return ordinal === undefined ? BULLET : `${numeral(ordinal, type)}.`;
+  }
+
+  private count(list: Element): void {
+    const items = itemsIn(list);
+    const ordered = list instanceof HTMLOListElement ? list : undefined;
+    let next = ordered?.reversed && !ordered.hasAttribute("start") ? items.length : (ordered?.start ?? 1);
+    for (const item of items) {
+      if (item instanceof HTMLLIElement && /^\s*[-+]?\d/.test(item.getAttribute("value") ?? "")) next = item.value;
+      this.ordinals.set(item, next);
+      next += ordered?.reversed ? -1 : 1;
+    }
+  }
+}
