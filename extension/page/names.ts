@@ -1,5 +1,6 @@
 import { clean } from "../shared/escape";
 import { builtIn, childrenOf, hostOf, shadowOf } from "./dom";
+import { formulaText } from "./formulas";
 import { generatedText } from "./generated";
 import { memo } from "./memo";
 import { isControlRole, isEditor, isFieldRole, isNativeField } from "./roles";
@@ -46,6 +47,7 @@ function contribution(element: Element, hiddenToo: boolean, depth: number): stri
   if (!hiddenToo && element.getAttribute("aria-hidden") === "true") return "";
   const alternative = element.getAttribute("aria-label") || element.getAttribute("alt");
   if (alternative) return ` ${alternative} `;
+  if (element.localName === "math") return ` ${formulaText(element)} `;
   const text = contentOf(element, hiddenToo, depth + 1) || element.getAttribute("title") || "";
   const inline = (display === "inline" || display === "contents") && element.localName !== "br";
   return inline && element.localName !== "svg" ? text : ` ${text} `;

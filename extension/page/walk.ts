@@ -5,6 +5,7 @@ import { childrenInOrder, lineage, parentOf, shadowOf } from "./dom";
 import { Draft } from "./draft";
 import { writeEmbedded } from "./embedded";
 import { CELL_END, FOLD_SIZE, fold, numberItem } from "./fold";
+import { type Formula, formulaAt } from "./formulas";
 import { Gaps } from "./gaps";
 import { generatedAround } from "./generated";
 import { isBlock, isCell, isRow, type Level } from "./level";
@@ -36,6 +37,8 @@ export class Walk {
   private level: Level | undefined;
   private readonly gaps = new Gaps();
   private readonly markers = new Markers();
+  /** The glyphs of the formula that was just written. */
+  private drawing: Element | undefined;
   private readonly aboveStart: Set<Element>;
   private readonly aboveEnd: Set<Element>;
 
@@ -108,11 +111,16 @@ export class Walk {
   private enter(element: Element): void {
     const { draft, level: parent } = this;
     const tag = element.localName;
-    if (SKIPPED.has(tag)) return;
+    if (SKIPPED.has(tag) || element === this.drawing) return;
     const style = styleOf(element);
     const { display } = style;
     const seen = parent ? sightOf(element, style, display, parent.sight) : sight(element);
     if (seen === "gone" && tag !== "input") return;
+    const formula = formulaAt(element, tag, display, seen);
+    if (formula) {
+      this.formula(formula);
+      return;
+    }
     const role = roleOf(element);
     const resumed = this.aboveStart.has(element);
     this.separate(tag === "br" ? "block" : display);
@@ -174,6 +182,13 @@ export class Walk {
     draft.add(level.pointed && !resumed ? `${writeClickable(element, "", false)} ` : "");
     if (eligible) this.decorate(level);
     this.level = level;
+  }
+
+  private formula({ text, display, drawing }: Formula): void {
+    this.separate(display);
+    if (this.level?.spokenFor === undefined) this.draft.add(text, text.length);
+    this.separate(display);
+    this.drawing = drawing;
   }
 
   /** Adds what the style alone says, and without which a text would mean something else. */

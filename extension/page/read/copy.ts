@@ -2,6 +2,7 @@ import { blank, type Copy, isBlockTag } from "../../shared/copy";
 import { clean, withoutUnseen } from "../../shared/escape";
 import { checkedState, shownValue } from "../controls";
 import { builtIn, childrenInOrder, childrenOf } from "../dom";
+import { type Formula, formulaAt } from "../formulas";
 import { Gaps } from "../gaps";
 import { generatedAround } from "../generated";
 import { isBlock } from "../level";
@@ -103,6 +104,8 @@ class Copier {
   private started: boolean;
   private readonly gaps = new Gaps();
   private readonly markers = new Markers();
+  /** The glyphs of the formula that was just copied. */
+  private drawing: Element | undefined;
 
   constructor(private readonly extent: Extent) {
     this.started = !extent.from;
@@ -144,7 +147,7 @@ class Copier {
 
   private enter(element: Element, into: Copy, parent: Level | undefined): void {
     const tag = builtIn(element, "localName");
-    if (SKIPPED.has(tag)) return;
+    if (SKIPPED.has(tag) || element === this.drawing) return;
     const style = styleOf(element);
     const { display } = style;
     const seen = parent ? sightOf(element, style, display, parent.sight) : sight(element);
@@ -152,6 +155,11 @@ class Copier {
     const leaf = CHILDLESS.has(tag) || isNativeField(element);
     if (seen === "gone" || (leaf && seen !== "shown")) return;
     if (display !== "inline") this.gaps.reset();
+    const formula = this.started && !this.extent.sameTags && formulaAt(element, tag, display, seen);
+    if (formula) {
+      this.formula(formula, into);
+      return;
+    }
     const wanted = this.started && seen === "shown";
     const copy = wanted ? this.add(element, display, into) : into;
     if (leaf ? !wanted : isEditor(element) && isSecret(element)) return;
@@ -164,6 +172,12 @@ class Copier {
       ? [new Text(generated[0]), ...childrenOf(element), new Text(generated[1])]
       : childrenInOrder(element);
     this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim });
+  }
+
+  private formula({ text, display, drawing }: Formula, into: Copy): void {
+    const copy = blank("math", [text]);
+    into.children.push(isBlock(display) ? blank("div", [copy]) : copy);
+    this.drawing = drawing;
   }
 
   private add(element: Element, display: string, into: Copy): Copy {

@@ -103,7 +103,7 @@ function writeChildren(flow: Flow, parent: Copy, inCode: boolean): void {
     else if (child.tag === "br") flow.newLine();
     else if (child.tag === "span") writeChildren(flow, child, inCode);
     else if (!isBlockTag(child.tag)) {
-      const inner = inside(child, inCode || child.tag === "code");
+      const inner = inside(child, inCode || child.tag === "code" || child.tag === "math");
       flow.adopt(inner, inline(child, inner.text, inCode));
     } else {
       const isItem = child.tag === "li";
