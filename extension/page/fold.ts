@@ -95,13 +95,13 @@ function asClickable(level: Level, lines: string[], size: number): string[] {
   return [writeClickable(element, given || text || nameOf(element, "clickable"))];
 }
 
-function prefixOf({ element, role, marker }: Level): string {
+function prefixOf({ element, role }: Level, marker: string): string {
   if (role === "heading") return `${"#".repeat(headingLevel(element))} `;
   return role === "listitem" && marker === BULLET ? `${BULLET} ` : "";
 }
 
 /** The text may refer to an item by its number, so one that is too long to fold gets it too. */
-export function numberItem(draft: Draft, { marker, position, code }: Level): void {
+export function numberItem(draft: Draft, { position, code }: Level, marker: string): void {
   if (!marker || marker === BULLET || code) return;
   draft.lead(position, (line) => {
     if (/^#+ /.test(line)) return line.replace(" ", ` ${marker} `);
@@ -109,7 +109,7 @@ export function numberItem(draft: Draft, { marker, position, code }: Level): voi
   });
 }
 
-export function fold(draft: Draft, level: Level): void {
+export function fold(draft: Draft, level: Level, marker: string): void {
   const size = draft.size - level.size;
   if (size > FOLD_SIZE || level.split || level.code) return;
   const holdsControls = draft.controls > level.controls;
@@ -127,7 +127,7 @@ export function fold(draft: Draft, level: Level): void {
     lines = asClickable(level, lines, size);
     draft.controls++;
   }
-  const prefix = lines[0] && !isBlockLine(lines[0]) ? prefixOf(level) : "";
+  const prefix = lines[0] && !isBlockLine(lines[0]) ? prefixOf(level, marker) : "";
   const text = prefix + lines.join("\n");
   draft.rewriteSince(level.position, isBlock(level.display) ? text : ` ${text} `);
 }

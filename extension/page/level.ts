@@ -1,9 +1,11 @@
-import type { Sight, TextHolder } from "./sight";
+import type { Sight } from "./sight";
 import type { Columns } from "./spans";
 
 /** An element that the walk is inside. */
-export interface Level extends TextHolder {
+export interface Level {
+  element: Element;
   parent: Level | undefined;
+  style: CSSStyleDeclaration;
   role: string;
   display: string;
   sight: Sight;
@@ -27,10 +29,10 @@ export interface Level extends TextHolder {
   /** What is written at the end of its content, and what after that once it is folded. */
   suffix: string;
   closing: string;
-  /** Of a list item whose start is in this walk. */
-  marker: string;
   /** Of a table's section. */
   columns?: Columns;
+  /** Asked at its first words. */
+  showsText?: boolean;
 }
 
 const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);

@@ -91,7 +91,12 @@ export class Walk {
   }
 
   private numberOpenItems(): void {
-    for (let { level } = this; level; level = level.parent) numberItem(this.draft, level);
+    for (let { level } = this; level; level = level.parent) numberItem(this.draft, level, this.markerOf(level));
+  }
+
+  /** Only an item whose start is in this walk has one. */
+  private markerOf({ element, style, display }: Level): string {
+    return display === "list-item" && !this.aboveStart.has(element) ? this.markers.of(element, style) : "";
   }
 
   private text(node: Text, level: Level): void {
@@ -169,7 +174,6 @@ export class Walk {
       split: resumed || this.aboveEnd.has(element) || tag === "body" || tag === "html",
       suffix: "",
       closing: "",
-      marker: display === "list-item" && !resumed ? this.markers.of(element, style) : "",
       columns: undefined,
       showsText: undefined,
     };
@@ -250,8 +254,9 @@ export class Walk {
     const { parent } = level;
     this.level = parent;
     if (level.suffix) this.draft.append(level.suffix, level.position);
-    fold(this.draft, level);
-    numberItem(this.draft, level);
+    const marker = this.markerOf(level);
+    fold(this.draft, level, marker);
+    numberItem(this.draft, level, marker);
     if (level.closing) this.draft.add(level.closing);
     const order = level.role === "columnheader" && level.sight === "shown" && level.element.ariaSort;
     if (order === "ascending" || order === "descending") this.draft.add(` (sorted ${order})`, 18);
