@@ -95,6 +95,11 @@ function asClickable(level: Level, lines: string[], size: number): string[] {
   return [writeClickable(element, given || text || nameOf(element, "clickable"))];
 }
 
+function signIn({ element, parent, sight, spokenFor }: Level): string {
+  if (sight !== "shown" || spokenFor !== undefined) return "";
+  return signOf(element, parent && isCell(parent) ? parent.element : undefined);
+}
+
 function prefixOf({ element, role }: Level, marker: string): string {
   if (role === "heading") return `${"#".repeat(headingLevel(element))} `;
   return role === "listitem" && marker === BULLET ? `${BULLET} ` : "";
@@ -114,7 +119,7 @@ export function fold(draft: Draft, level: Level, marker: string): void {
   if (size > FOLD_SIZE || level.split || level.code) return;
   const holdsControls = draft.controls > level.controls;
   const clickable = isClickable(draft, level, size, holdsControls);
-  const sign = !size && !holdsControls && !clickable && signOf(level);
+  const sign = !size && !holdsControls && !clickable && signIn(level);
   if (sign) draft.add(` ![${sign}] `, sign.length);
   const run = isRun(level, holdsControls);
   if (!clickable && !run && !level.pointed && !isRow(level)) return;

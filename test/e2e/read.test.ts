@@ -86,6 +86,16 @@ test("an item is read with the number or letter that is drawn before it", async 
   expect((await read({ format: "article" })).match(/^\w+\. The/gm)).toEqual(["c. The", "d. The"]);
 });
 
+test("an icon that says something is read by its name, and an ornament is not", async () => {
+  await context.open(`<style>i, svg, img { display: inline-block; width: 9px; height: 9px }</style><p id=soon hidden>Soon</p><table>
+    <tr><td>A<td><span title=Included><svg aria-label=Yes></svg></span><tr><td>B<td><svg><title>No</title><path d="M0 0h9"/></svg>
+    <tr><td><i class=fa-user></i>C<td><i class="fa fa-check"></i><tr><td>D<td><i role=img aria-labelledby=soon></i>
+    <tr><td>E<td><img title=Partly><tr><td><button><i title=Pencil></i>F</button><td><i title=Hidden style="opacity:0"></i>-</table>`);
+  const rows = ["A\tYes", "B\tNo", "C\tcheck", "D\tSoon", "E\tPartly", "F\t-"];
+  expect(await read({ format: "text" })).toBe(rows.join("\n"));
+  expect((await read()).split("\n").toSpliced(1, 1)).toEqual(rows.map((row) => `| ${row.replace("\t", " | ")} |`));
+});
+
 test("text keeps the layout, and HTML keeps structure without scripts, styles or handlers", async () => {
   await context.open(`<style>p{color:red}</style><p id=a style="top:0" onclick="go()">One<br>two <a href=/x>three</a></p>
     <table><tr><td>a<td>b<tr><td>c<td>d</table><div style="white-space:pre-wrap">x\n  y</div><script>1</script>

@@ -1,17 +1,18 @@
 import { blank, type Copy, isBlockTag } from "../../shared/copy";
 import { clean, withoutUnseen } from "../../shared/escape";
 import { checkedState, shownValue } from "../controls";
-import { builtIn, childrenInOrder, childrenOf } from "../dom";
+import { builtIn, childrenInOrder, childrenOf, closest } from "../dom";
 import { type Formula, formulaAt } from "../formulas";
 import { Gaps } from "../gaps";
 import { generatedAround } from "../generated";
 import { isBlock } from "../level";
 import { Markers } from "../markers";
-import { givenName } from "../names";
+import { givenName, nameOf } from "../names";
 import { markOf } from "../nodes";
-import { headingLevel, isEditor, isNativeField, roleOf } from "../roles";
+import { headingLevel, isControl, isEditor, isNativeField, roleOf } from "../roles";
 import { filledSecrets, isSecret } from "../secrets";
 import { type Sight, showsText, sight, sightOf, type TextHolder } from "../sight";
+import { signOf } from "../signs";
 import { Slices } from "../slices";
 import { styleOf } from "../style-cache";
 import type { Span } from "../walk";
@@ -31,6 +32,8 @@ interface Level extends TextHolder {
   next: number;
   copy: Copy;
   verbatim: boolean;
+  /** How much had been told where its content began. */
+  told: number;
 }
 
 const SKIPPED = new Set("script style noscript template head datalist defs link meta source track".split(" "));
@@ -98,10 +101,19 @@ function fieldText(field: HTMLInputElement | HTMLTextAreaElement | HTMLSelectEle
   return withoutUnseen(/^(submit|button|reset)$/.test(field.type) ? field.value : shownValue(field, roleOf(field)));
 }
 
+/** The name of an icon that says something. One in a control is only a part of that. */
+function signIn(element: Element, parent: Element | undefined): string {
+  const cell = parent && /^t[dh]$/.test(ROLE_TAGS.get(roleOf(parent)) ?? "") ? parent : undefined;
+  const sign = (roleOf(element) === "img" && givenName(element)) || signOf(element, cell);
+  return sign && !closest(element, isControl) ? sign : "";
+}
+
 class Copier {
   private readonly stack: Level[] = [];
   /** False until the walk comes to where the extent starts. */
   private started: boolean;
+  /** Counts the texts, fields, images and the like, to find the elements that hold none. */
+  private told = 0;
   private readonly gaps = new Gaps();
   private readonly markers = new Markers();
   /** The glyphs of the formula that was just copied. */
@@ -120,7 +132,7 @@ class Copier {
     const slices = new Slices();
     for (let level = this.stack.at(-1); level; level = this.stack.at(-1)) {
       const node = level.children[level.next++];
-      if (!node) this.stack.pop();
+      if (!node) this.exit(level);
       else if (node === until) break;
       else if (range && !isSelected(node, range)) continue;
       else if (node instanceof Text) this.text(node, level);
@@ -136,7 +148,10 @@ class Copier {
     const { range } = this.extent;
     const [start, end] = [node === range?.startContainer, node === range?.endContainer];
     const text = withoutUnseen(node.data.slice(start ? range?.startOffset : 0, end ? range?.endOffset : undefined));
-    if (/\S/.test(text) && !showsText(level)) return;
+    if (/\S/.test(text)) {
+      if (!showsText(level)) return;
+      this.told++;
+    }
     const keepsMarkup = level.verbatim || this.extent.sameTags || level.copy.tag === "sup";
     const gap = this.gaps.before(node, !keepsMarkup);
     if (gap) level.copy.children.push(gap);
@@ -165,19 +180,34 @@ class Copier {
     if (leaf ? !wanted : isEditor(element) && isSecret(element)) return;
     if (FRAMES.has(tag)) copy.children.push(element.clientWidth > 1 && element.clientHeight > 1 ? markOf(element) : "");
     else if (isNativeField(element) && !isSecret(element)) fill(copy, fieldText(element));
-    if (leaf) return;
+    if (leaf) {
+      this.told++;
+      return;
+    }
     const verbatim = tag === "pre" || (parent?.verbatim ?? false);
     const generated = wanted && !this.extent.range && generatedAround(element);
     const children = generated
       ? [new Text(generated[0]), ...childrenOf(element), new Text(generated[1])]
       : childrenInOrder(element);
-    this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim });
+    this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim, told: this.told });
+  }
+
+  private exit({ element, copy, sight: seen, told }: Level): void {
+    this.stack.pop();
+    if (told < this.told || seen !== "shown" || !this.started || this.extent.sameTags) return;
+    const parent = this.stack.at(-1);
+    const sign = signIn(element, parent?.element);
+    if (!sign) return;
+    // Inside an icon's `i` it would pass for emphasis.
+    (parent?.copy ?? copy).children.push(` ${sign} `);
+    this.told++;
   }
 
   private formula({ text, display, drawing }: Formula, into: Copy): void {
     const copy = blank("math", [text]);
     into.children.push(isBlock(display) ? blank("div", [copy]) : copy);
     this.drawing = drawing;
+    this.told++;
   }
 
   private add(element: Element, display: string, into: Copy): Copy {
@@ -190,6 +220,7 @@ class Copier {
     const copy: Copy = { tag, attributes: attributesOf(element), children: [] };
     if (tag === "li" && display === "list-item" && !sameTags)
       copy.attributes["data-marker"] = this.markers.of(element, styleOf(element));
+    if (tag === "img" && !sameTags) copy.attributes.alt ||= nameOf(element, "img");
     if (tag === "a" && !element.textContent?.trim()) copy.attributes["aria-label"] = givenName(element);
     if (sameTags || isBlockTag(tag) || display === "inline" || display === "contents") into.children.push(copy);
     else if (isBlock(display)) into.children.push(blank("div", [copy]));

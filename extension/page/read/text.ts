@@ -8,6 +8,12 @@ function numbered(marker: string, text: string): string {
   return text && `${marker} ${text}`;
 }
 
+/** A cell may say all that it has to with a picture of a tick. */
+function namesOfImages({ tag, attributes: { alt }, children }: Copy): string[] {
+  if (tag === "img") return alt ? [alt] : [];
+  return children.flatMap((child) => (typeof child === "string" ? [] : namesOfImages(child)));
+}
+
 function writeChildren(flow: Flow, { tag, children }: Copy, inCode: boolean): void {
   const verbatim = inCode || tag === "pre";
   let cells = 0;
@@ -16,7 +22,7 @@ function writeChildren(flow: Flow, { tag, children }: Copy, inCode: boolean): vo
     else if (child.tag === "br") verbatim ? flow.add("\n") : flow.newLine();
     else if (isCell(child)) {
       if (cells++) flow.tab();
-      flow.add(textOf(child, verbatim));
+      flow.add(textOf(child, verbatim) || namesOfImages(child).join(" "));
     } else {
       const breaks = !isBlockTag(child.tag) ? 0 : PARAGRAPH.test(child.tag) && !verbatim ? 2 : 1;
       flow.break(breaks);
