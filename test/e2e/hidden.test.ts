@@ -58,6 +58,12 @@ test.each(["bb_snapshot", "bb_read"])("%s keeps what scrolling or the top layer 
   expect(await words()).toEqual(["shown"]);
 });
 
+test.each(["bb_snapshot", "bb_read"])("%s keeps what overflows a box that a script can open or move", async (tool) => {
+  await context.open(`<style>div { overflow: hidden; width: 200px; height: 20px } p { margin: 0; flex: none; width: 200px }</style>
+    <div><p>Intro<p>shown0</div><button>Read more</button><div style="display: flex"><p>Slide<p>shown1</div><button>Next</button>`);
+  expect((await context.agent.call(tool)).match(/shown\d/g)).toEqual(["shown0", "shown1"]);
+});
+
 test("a card shows the side that faces the reader", async () => {
   const view = await context.open(`<style>p { position: absolute; backface-visibility: hidden }</style>
     <button onclick="card.style.transform = 'rotateY(180deg)'">Flip</button>
