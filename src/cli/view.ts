@@ -10,6 +10,8 @@ import { browsersOf, type HubStatus, hubStatus } from "./hub";
 import { requireRecording, warnOfConfig } from "./recordings";
 import { printable } from "./terminal";
 
+type Browser = HubStatus["peers"][number];
+
 export function addView(program: Command): void {
   program
     .command("view")
@@ -22,7 +24,7 @@ export function addView(program: Command): void {
 }
 
 /** After `bb stop`, browsers are waiting for a hub, and need a moment to find the new one. */
-async function runningBrowsers(): Promise<HubStatus["peers"]> {
+async function runningBrowsers(): Promise<Browser[]> {
   const status = await hubStatus();
   if (status) return browsersOf(status);
   return askHub(await dialOrStartHub(), async (hub) => {
@@ -31,7 +33,7 @@ async function runningBrowsers(): Promise<HubStatus["peers"]> {
   });
 }
 
-function chooseBrowser(browsers: HubStatus["peers"], label: string | undefined): HubStatus["peers"][number] {
+function chooseBrowser(browsers: Browser[], label: string | undefined): Browser {
   const [only, another] = browsers.filter((browser) => label === undefined || browser.label === label);
   if (another) {
     const labels = browsers.flatMap((browser) => browser.label ?? []).join(", ");
@@ -42,6 +44,17 @@ function chooseBrowser(browsers: HubStatus["peers"], label: string | undefined):
   throw new BridgeError("browser_not_running", `${cause}. Open it, or use \`bb recordings export\`, which needs none.`);
 }
 
+/** Only its own profile can show a recording, under whatever label that has now. */
+function chooseOwner(browsers: Browser[], owner: { id: string; label: string }, label: string | undefined): Browser {
+  const running = browsers.find(({ profile }) => profile === owner.id);
+  const ownLabel = running?.label ?? owner.label;
+  if (label !== undefined && label !== ownLabel) {
+    const cause = `That recording belongs to the profile "${printable(ownLabel)}", and no other can show it`;
+    throw new BridgeError("invalid_arguments", `${cause}. Leave out --profile, or use \`bb recordings export\`.`);
+  }
+  return running ?? chooseBrowser([], ownLabel);
+}
+
 async function view(typed: string | undefined, options: { profile?: string; liveFps?: string }): Promise<void> {
   const { liveFps: fps } = parseFlags((setting) => (setting === "liveFps" ? options.liveFps : undefined));
   const recording = typed === undefined ? undefined : requireRecording(typed);
@@ -50,13 +63,7 @@ async function view(typed: string | undefined, options: { profile?: string; live
   const browsers = await runningBrowsers();
   const owner = recording?.meta.profile;
   const label = options.profile === undefined ? undefined : normalizeLabel(options.profile);
-  // Only its own profile can show a recording, under whatever label that has now.
-  const browser = owner
-    ? chooseBrowser(
-        browsers.flatMap((peer) => (peer.profile === owner.id ? { ...peer, label: owner.label } : [])),
-        owner.label,
-      )
-    : chooseBrowser(browsers, label);
+  const browser = owner ? chooseOwner(browsers, owner, label) : chooseBrowser(browsers, label);
   await askHub(await dialOrStartHub(), (hub) =>
     hub.request("view", { id: recording?.id, fps }, { to: browser.profile }),
   );

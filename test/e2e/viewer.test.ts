@@ -175,6 +175,18 @@ test("the list searches and filters, and holds no other profile's recordings", a
   await page.close();
 });
 
+test("bb view shows a recording in its own profile, under today's label, and refuses another", async () => {
+  await (await (await stack.agent()).bind("work")).close();
+  const [own] = await recordings(stack, "list");
+  const { profile } = JSON.parse(readFileSync(join(stack.bbHome, "recordings", own.id, "meta.json"), "utf8"));
+  const id = plant(stack, { meta: { server: undefined, profile: { ...profile, label: "former" } } });
+
+  const refused = await stack.bb("view", id, "--profile", "personal");
+  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('belongs to the profile "work"')]);
+  expect((await stack.bb("view", id, "--profile", "Work")).stdout).toBe('The viewer is open in "work".\n');
+  await (await browser.target(`viewer.html#replay/${id}`)).close();
+});
+
 test("two runs are aligned, and open at their first divergence", async () => {
   const run = (...targets) =>
     plant(stack, {
@@ -231,6 +243,32 @@ test("5,000 steps come in pieces, and only those in sight are drawn", async () =
   await eventually(async () => (await textsOf(page, "[aria-selected=true]")).join().includes("field 4321"));
   expect((await textsOf(page, "[role=option]")).length).toBeLessThan(100);
   await page.close();
+});
+
+test("a long list is drawn in parts", async () => {
+  const ids = Array.from({ length: 250 }, (_, at) => plant(stack, { meta: { client: "many", folder: `/job${at}/` } }));
+  const page = await browser.open(`${VIEWER}#list`);
+  const draws = (rows) => eventually(async () => (await textsOf(page, "tbody tr")).length === rows);
+  await press(page, "Search");
+  await page.type("many");
+  await shows(page, "250 recordings");
+  await draws(200);
+  await press(page, "Show older recordings");
+  await draws(250);
+  expect(await textsOf(page, "table + button")).toEqual([]);
+  await page.close();
+  await stack.bb("recordings", "delete", ...ids);
+});
+
+test("the tile of a conversation without a tab says so, until one opens", async () => {
+  const agent = await (await stack.agent()).bind("work");
+  const page = await browser.open(`${VIEWER}#live`);
+  await shows(page, "No tab is open");
+  await expectAccessible(page);
+  await agent.go(site.page("<title>First tab</title>"));
+  await shows(page, "First tab");
+  expect(await textsOf(page, "p.window")).toEqual([]);
+  await Promise.all([page.close(), agent.close()]);
 });
 
 test("the live view follows an agent's tab and steps, pauses and stops it, and streams only while open", async () => {

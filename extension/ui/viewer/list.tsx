@@ -7,6 +7,8 @@ import { State, when } from "../replay/step";
 import { ask, usePolled } from "./client";
 
 const REFRESH_MS = 2000;
+/** Laying out thousands of rows takes seconds. */
+const ROWS_AT_ONCE = 200;
 
 // Outside the component, so that they are still set on the way back from a replay.
 const search = signal("");
@@ -14,6 +16,7 @@ const folder = signal("");
 const client = signal("");
 const failedOnly = signal(false);
 const picked = signal<string[]>([]);
+const rows = signal(ROWS_AT_ONCE);
 
 function Filter({ noun, chosen, values }: { noun: string; chosen: Signal<string>; values: string[] }): VNode {
   return (
@@ -157,11 +160,21 @@ export function List(): VNode {
               </tr>
             </thead>
             <tbody>
-              {shown.map((summary) => (
+              {shown.slice(0, rows.value).map((summary) => (
                 <Entry key={summary.id} summary={summary} />
               ))}
             </tbody>
           </table>
+          {shown.length > rows.value && (
+            <button
+              type="button"
+              onClick={() => {
+                rows.value += ROWS_AT_ONCE;
+              }}
+            >
+              Show older recordings
+            </button>
+          )}
         </>
       )}
     </main>
