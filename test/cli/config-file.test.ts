@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "bun:test";
-import { linkSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { chownSync, linkSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
@@ -119,4 +119,18 @@ test("a hard link stays joined, and a link to nowhere is not followed", () => {
   expect(edited("json", "{}", add)).toBe(readFileSync(join(folder, "twin.json"), "utf8"));
   symlinkSync(join(folder, "nowhere"), join(folder, "dangling.json"));
   expect(() => new ConfigFile(join(folder, "dangling.json"))).toThrow("left alone");
+});
+
+// Only root can make a file that is another's.
+test.if(process.getuid() === 0)("a file of another owner stays theirs", () => {
+  const path = join(folder, "theirs.json");
+  writeFileSync(path, "{}", { mode: 0o640 });
+  chownSync(path, 1234, 5678);
+  const { ino, mode } = statSync(path);
+  const file = new ConfigFile(path);
+  add(file);
+  file.save();
+  // The same file: anyone but root could not have given a new one away.
+  expect(statSync(path)).toMatchObject({ uid: 1234, gid: 5678, ino, mode });
+  expect(JSON.parse(readFileSync(path, "utf8")).servers.ours).toEqual(ENTRY);
 });

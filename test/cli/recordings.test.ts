@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from "bun:test";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decode, encode } from "fast-png";
 import { parseConfig } from "../../src/recording/config";
@@ -60,6 +60,17 @@ describe("retention", () => {
     mkdirSync(join(folder, unreadable, "meta.json"));
     expect(await recordings(stack, "list")).toMatchObject([{ id: old }]);
     expect(await survivors()).toEqual([unreadable]);
+  });
+
+  // Permissions do not hold root back.
+  test.if(process.getuid() !== 0)("one that is read-only stays, and saves no other", async () => {
+    const [readOnly] = [1000, 2000].map((endedAt) => plant(stack, { meta: { endedAt } }));
+    chmodSync(join(folder, readOnly), 0o500);
+    try {
+      expect(await survivors()).toEqual([readOnly]);
+    } finally {
+      chmodSync(join(folder, readOnly), 0o700);
+    }
   });
 
   test("a flag overrides the file", async () => {

@@ -1,6 +1,6 @@
-import { beforeAll, expect, test } from "bun:test";
+import { beforeAll, describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { eventually, inBothModes } from "../harness";
+import { eventually, inBothModes, useAgent } from "../harness";
 
 inBothModes("downloads", (context) => {
   const { site, stack } = context;
@@ -113,5 +113,22 @@ inBothModes("downloads", (context) => {
 
     expect(await listed()).not.toMatch(/persons|others/);
     expect((await listed(other)).match(/\w+\.zip"/g)).toEqual(['others.zip"']);
+  });
+});
+
+// In one mode only, because bb_inspect waits its whole time for a download that does not end.
+describe("a download that Chrome holds", () => {
+  const context = useAgent();
+
+  test("is said to wait for the person, and is not announced as saved", async () => {
+    // Chrome holds an archive that came over plain HTTP, unless its host is a loopback address by name.
+    const archive = () => new Response("PK", { headers: { "content-type": "application/zip" } });
+    await context.open(`<a href="${context.site.route(archive, { host: "plain.test", path: "/held.zip" })}">Get</a>`);
+
+    expect(await context.agent.act(["click", '"Get"'])).not.toContain("[download: ");
+    const listed = () => context.agent.call("bb_inspect", { what: "downloads" });
+    const line = await eventually(async () => /held\.zip".*/.exec(await listed())?.[0]);
+
+    expect(line).toContain("has arrived, but Chrome is checking it or waits for the person to keep it");
   });
 });
