@@ -9,6 +9,7 @@ import { emulatePlace } from "./place";
 import { holdPopups } from "./popups";
 import { trackRequests } from "./requests";
 import { trackScrolls } from "./scrolls";
+import { trackShadows } from "./shadows";
 import { trackTimers } from "./timers";
 
 // The debugger runs this again in a document each time that it attaches.
@@ -24,6 +25,7 @@ if (performance.dispatchEvent(new Event(HOOK_EVENTS.presence, { cancelable: true
   holdPrinting();
   trackListeners();
   trackInternals();
+  trackShadows();
   emulatePlace();
   trackUnseenWork();
 }

@@ -1,4 +1,6 @@
 import { Changes } from "../../src/protocol/waiting";
+import { HOOK_EVENTS } from "../shared/hook";
+import { hear } from "./hook-channel";
 
 /** The rendered tree: shadow roots, open or closed, stand in for their hosts' children, and slots for theirs. */
 
@@ -31,10 +33,27 @@ export function tagOf(element: Element): string {
   return localName.call(element);
 }
 
+/** Asking Chrome costs a sixth of an element's walk, so built-in elements that have none are remembered. */
+let shadowless = new WeakSet<Element>();
+
+export function watchShadows(): void {
+  hear(HOOK_EVENTS.shadow, () => {
+    shadowless = new WeakSet();
+  });
+}
+
+function closedShadowOf(element: HTMLElement, tag: string): ShadowRoot | null {
+  if (shadowless.has(element)) return null;
+  const root = anyShadowRoot?.(element) ?? null;
+  // The parser may yet come to the element's declarative root.
+  if (!root && SHADOW_HOSTS.has(tag) && document.readyState !== "loading") shadowless.add(element);
+  return root;
+}
+
 export function shadowOf(element: Element): ShadowRoot | null {
   const tag = tagOf(element);
   if (!(SHADOW_HOSTS.has(tag) || tag.includes("-")) || !(element instanceof HTMLElement)) return null;
-  const root = anyShadowRoot ? anyShadowRoot(element) : element.shadowRoot;
+  const root = element.shadowRoot ?? closedShadowOf(element, tag);
   if (root && !seenRoots.has(root)) {
     seenRoots.add(root);
     knownRoots.add(new WeakRef(root));

@@ -3,6 +3,7 @@ import { OWN_FIELDS } from "../shared/redactor";
 import { watchActivity } from "./activity";
 import { api, type PageApi } from "./api";
 import { watchSwitches } from "./controls";
+import { watchShadows } from "./dom";
 import { chooseInput } from "./files";
 import { installGuard } from "./guard";
 import { forgetMemos } from "./memo";
@@ -62,6 +63,7 @@ async function call(calls: PageCall[], id: string): Promise<string> {
 // An element with the id "bb" would show through as a global, but never as the window's own property.
 if (!Object.hasOwn(globalThis, "bb")) {
   Object.defineProperty(globalThis, "bb", { value: { call, chooseInput, elementOf } });
+  watchShadows();
   installGuard();
   watchSecrets();
   watchDownloadLinks();

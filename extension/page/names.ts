@@ -5,6 +5,7 @@ import { generatedText } from "./generated";
 import { memo } from "./memo";
 import { isControlRole, isEditor, isFieldRole, isNativeField } from "./roles";
 import { secretSlots } from "./slots";
+import { styleOf } from "./style-cache";
 
 /**
  * Accessible names, after the W3C's algorithm, with two differences that no library offers: closed shadow roots are
@@ -41,7 +42,7 @@ function contribution(element: Element, hiddenToo: boolean, depth: number): stri
   if (isNativeField(element) || isEditor(element)) return " ";
   const role = element.getAttribute("role");
   if (role && (isFieldRole(role) || role === "group" || role === "menu")) return " ";
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   const { display } = style;
   if (!hiddenToo && (display === "none" || style.visibility !== "visible")) return "";
   if (!hiddenToo && element.getAttribute("aria-hidden") === "true") return "";

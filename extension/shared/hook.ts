@@ -39,6 +39,8 @@ export const HOOK_EVENTS = {
   work: "bb:work",
   /** From the hook: some work has ended. */
   progress: "bb:progress",
+  /** From the hook: some element has got a shadow root. */
+  shadow: "bb:shadow",
   /** From the hook, for the page script to cancel: the page asks for the print dialog. */
   printing: "bb:printing",
   /** From the hook: the page wrote this to the clipboard. */

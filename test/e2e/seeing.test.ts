@@ -263,6 +263,13 @@ Use your work account.
     ],
   );
 
+  test("a closed shadow root that an element gets after it has been seen is shown", async () => {
+    await open(`<div id=host>Before</div>
+      <button onclick="host.attachShadow({ mode: 'closed' }).innerHTML = '<p>After</p>'">Attach</button>`);
+    await context.agent.act(["click", '"Attach"']);
+    expect(body(await context.agent.view())).toBe('After\n[e button "Attach"]');
+  });
+
   shows(
     "shadow roots, open and closed, show their slots in place",
     `<x-button>Save</x-button><div id=h><b slot=t>slotted</b><i>unslotted</i></div><x-host role=button>Twice</x-host><script>
