@@ -61,21 +61,36 @@ export async function linesInside(
   }
 }
 
-async function linesOfFrame(tab: OwnedTab, frame: Frame, allOptions: boolean): Promise<string[]> {
-  requireUsable(tab, frame);
-  const { text } = await callPage(tab, frame, "view", { allOptions });
-  requireUsable(tab, frame);
-  return withFrames(tab, frame, text, allOptions);
+/** Gives an inner frame's own text. */
+type FrameTexts = (frame: Frame) => Promise<string>;
+
+function frameTexts(tab: OwnedTab, allOptions = false): FrameTexts {
+  return async (frame) => {
+    requireUsable(tab, frame);
+    const { text } = await callPage(tab, frame, "view", { allOptions });
+    requireUsable(tab, frame);
+    return text;
+  };
+}
+
+/** The frames that earlier views came to are asked at once, and so are walked while the page around them is. */
+function askedAhead(tab: OwnedTab, textOf: FrameTexts): FrameTexts {
+  const met = tab.frames.all.values().filter(({ owner, scriptWorld }) => owner && scriptWorld);
+  const asked = new Map(met.map((frame) => [frame, textOf(frame)]));
+  for (const text of asked.values()) text.catch(() => {});
+  return (frame) => asked.get(frame) ?? textOf(frame);
 }
 
 /** A frame's lines, with those of each frame inside it in their place. */
-async function withFrames(tab: OwnedTab, frame: Frame, text: string, allOptions = false): Promise<string[]> {
+async function withFrames(tab: OwnedTab, frame: Frame, text: string, textOf: FrameTexts): Promise<string[]> {
   const lines = text ? text.split("\n") : [];
   if (!text.includes(FRAME_LINE)) return lines;
   const expanded = lines.map(async (line) => {
     if (!line.endsWith(FRAME_LINE)) return line;
     const key = firstKey(line.slice(line.lastIndexOf("\u0001")));
-    const inner = await linesInside(tab, { frame, key }, (inside) => linesOfFrame(tab, inside, allOptions));
+    const inner = await linesInside(tab, { frame, key }, async (inside) =>
+      withFrames(tab, inside, await textOf(inside), textOf),
+    );
     return [line.slice(0, -1), ...inner, FRAME_END];
   });
   return (await Promise.all(expanded)).flat();
@@ -111,15 +126,19 @@ export interface WholeView {
 
 export async function wholeView(tab: OwnedTab, allOptions = false, ready?: View): Promise<WholeView> {
   const { main } = tab.frames;
-  const { title, text } = await viewOf(tab, main, { allOptions }, ready?.rest ? undefined : ready);
-  return { title, document: main.document ?? "", url: tab.url, lines: await withFrames(tab, main, text, allOptions) };
+  const viewing = viewOf(tab, main, { allOptions }, ready?.rest ? undefined : ready);
+  const textOf = askedAhead(tab, frameTexts(tab, allOptions));
+  const { title, text } = await viewing;
+  return { title, document: main.document ?? "", url: tab.url, lines: await withFrames(tab, main, text, textOf) };
 }
 
 /** The view for a reply of `bytes`. Of a long page, no more is walked than the reply needs. */
 export async function firstView(tab: OwnedTab, bytes: number, target?: PageNode, ready?: View): Promise<Listing> {
   const frame = target?.frame ?? tab.frames.main;
-  const { title, text, rest, start, outline } = await viewOf(tab, frame, { size: bytes, target: target?.key }, ready);
-  const lines = await withFrames(tab, frame, text);
+  const viewing = viewOf(tab, frame, { size: bytes, target: target?.key }, ready);
+  const textOf = target ? frameTexts(tab) : askedAhead(tab, frameTexts(tab));
+  const { title, text, rest, start, outline } = await viewing;
+  const lines = await withFrames(tab, frame, text, textOf);
   const document = frame.document ?? "";
   if (!target) tab.baseline = rest ? undefined : { document, url: tab.url, lines: [...lines] };
   const listing = pageListing(tab, frame.parentId ? await callPage(tab, tab.frames.main, "title") : title, lines);
@@ -135,7 +154,7 @@ export async function firstView(tab: OwnedTab, bytes: number, target?: PageNode,
     if (frame.document !== document)
       throw new BridgeError("stale_cursor", "The tab has left that page. Take a new bb_snapshot.");
     requireUsable(tab, frame);
-    return withFrames(tab, frame, await callPage(tab, frame, "viewRest", rest));
+    return withFrames(tab, frame, await callPage(tab, frame, "viewRest", rest), frameTexts(tab));
   };
   return { ...listing, outline, rest: fetchRest };
 }
