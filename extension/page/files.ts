@@ -25,7 +25,9 @@ export function chooseInput(chosen: HTMLInputElement): void {
 export function beginUpload(key: NodeKey): "input" | "button" | "zone" {
   const target = elementOf(key);
   const label = closest(target, (above) => above instanceof HTMLLabelElement) as HTMLLabelElement | undefined;
-  const inside = allElements().filter((element) => isFileInput(element) && contains(target, element));
+  const inside = isFileInput(target)
+    ? []
+    : allElements().filter((element) => isFileInput(element) && contains(target, element));
   input = [target, label?.control, inside.length === 1 && inside[0]].find(isFileInput);
   if (input && isDisabled(input)) throw new BridgeError("not_actionable", `${describe(input)} is disabled.`);
   return input ? "input" : closest(target, isControl) ? "button" : "zone";

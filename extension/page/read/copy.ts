@@ -23,6 +23,8 @@ import { hideSplitSecrets } from "./split-secrets";
 export interface Extent extends Span {
   /** Keeps the page's own tags, where otherwise they are chosen by how each element is drawn. */
   sameTags?: boolean;
+  /** Leaves out the page's attributes, of which addresses are costly to work out. */
+  onlyText?: boolean;
   range?: Range;
 }
 
@@ -213,11 +215,11 @@ class Copier {
   private add(element: Element, display: string, into: Copy): Copy {
     const own = builtIn(element, "localName");
     if (own === "slot" || own === "html" || own === "body") return into;
-    const { sameTags } = this.extent;
+    const { sameTags, onlyText } = this.extent;
     const tag = FRAMES.has(own) ? "iframe" : sameTags && /^[a-z][\w-]*$/.test(own) ? own : tagFor(element, display);
     // It would change nothing, and large pages are mostly made of these.
     if (tag === "span" && display === "inline" && !sameTags && !element.hasAttributes()) return into;
-    const copy: Copy = { tag, attributes: attributesOf(element), children: [] };
+    const copy: Copy = { tag, attributes: onlyText ? {} : attributesOf(element), children: [] };
     if (tag === "li" && display === "list-item" && !sameTags)
       copy.attributes["data-marker"] = this.markers.of(element, styleOf(element));
     if (tag === "img" && !sameTags) copy.attributes.alt ||= nameOf(element, "img");

@@ -64,7 +64,11 @@ export async function read(format: ReadFormat, target?: NodeKey): Promise<Readin
   if (format === "selection") return { title, text: await readSelection() };
   const source = root ? sourceText() : "";
   if (source !== undefined) return { title, text: withoutUnseen(source) };
-  const extent = { ...(target ? spanOf(elementOf(target)) : { root }), sameTags: format === "html" };
+  const extent = {
+    ...(target ? spanOf(elementOf(target)) : { root }),
+    sameTags: format === "html",
+    onlyText: format === "text",
+  };
   const copy = await copyOf(extent);
   if (format === "html") return { title, text: htmlOf(copy) };
   if (format === "text") return { title, text: textOf(copy) };

@@ -105,11 +105,12 @@ async function openChooser(action: Action, found: Found): Promise<Frame | undefi
 
 async function deliver(action: Action, target: string, files: File[]): Promise<void> {
   const { tab } = action;
-  const { found, kind } = await onTarget(tab, parseTarget(target), async (found, turn) => {
+  const begin = async (found: Found, turn: number): Promise<{ found: Found; kind: string }> => {
     const kind = await callPage(tab, found.frame, "beginUpload", found.key);
     if (kind !== "input") await aimAt(tab, found, true, turn);
     return { found, kind };
-  });
+  };
+  const { found, kind } = await onTarget(tab, parseTarget(target), begin, { eager: true });
   if (kind === "input") return fillInput(action, found.frame, files);
   if (kind === "zone" && (await drop(action, found, files, false))) return;
   const described = await callPage(tab, found.frame, "describe", found.key);
