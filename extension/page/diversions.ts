@@ -2,6 +2,7 @@ import { ACTION_MS, HOOK_EVENTS } from "../shared/hook";
 import { copySelection, mayPageRead, noteCopy } from "./clipboard";
 import { hear, tell } from "./hook-channel";
 import { post } from "./report";
+import { standStill } from "./stand-still";
 
 /** Keeps an action from taking the person's focus or clipboard, and leaves both to a person who uses the page. */
 
@@ -97,6 +98,7 @@ export function watchDiversions(): void {
     event.preventDefault();
   });
   hear(HOOK_EVENTS.opened, (address, event) => address && open(address) && event.preventDefault());
+  hear(HOOK_EVENTS.opening, standStill);
   hear(HOOK_EVENTS.copied, (text) => (user === "person" ? copyForPerson(text) : copyForAgent(text)));
   navigation.addEventListener("navigate", holdExternal);
   for (const type of ["pointerdown", "click"]) addEventListener(type, noticePerson, true);

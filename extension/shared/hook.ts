@@ -31,8 +31,8 @@ export const HOOK_EVENTS = {
   scripted: "bb:scripted",
   /** To the hook: the conversation has site rules. Nothing takes that back. */
   ruled: "bb:ruled",
-  /** On a blank popup's held element: the site rules now hold here. Cancelled if the opener sends the popup on. */
-  guarded: "bb:guarded",
+  /** From the hook: an `Opening` as a query string. The page script returns once the site rules hold in that popup. */
+  opening: "bb:opening",
   /** To the hook: the emulated `latitude,longitude`, or "" for none. */
   place: "bb:place",
   /** From the hook: `kind chain age label`. */
@@ -49,8 +49,18 @@ export const HOOK_EVENTS = {
   opened: "bb:opened",
 } as const;
 
-/** The element of a blank popup that holds the link or form by which it is to be sent on. */
-export const HELD_TAG = "bb-held";
+/** What a blank popup has been opened for, and what it may know of the page that opened it. */
+export interface Opening {
+  address: string;
+  tie: "opener" | "noopener" | "noreferrer";
+}
+
+/** Starts the name that a popup has only so that a link or form can be aimed at it. */
+export const PASSING_NAME = "bb-popup-";
+
+/** The worker answers a request for this. Should it not, Chrome refuses the port and nothing is sent. */
+export const STAND_STILL_URL = "https://127.0.0.1:1/bb-popup?";
+export const STAND_STILL_MS = 1000;
 
 /** An action that nobody ends, such as a load that no call waited for, ends by itself. */
 export const ACTION_MS = 10_000;

@@ -1,20 +1,24 @@
-import { HELD_TAG, HOOK_EVENTS } from "../shared/hook";
+import type { Protocol } from "devtools-protocol";
+import { CALL_MS } from "../../src/protocol/limits";
+import { within } from "../../src/protocol/waiting";
+import { HOOK_EVENTS, PASSING_NAME, STAND_STILL_MS, STAND_STILL_URL } from "../shared/hook";
 import { hasSiteRules } from "./permissions";
 import { settings } from "./settings";
 import type { SessionId } from "./tab/session";
 import type { Tab } from "./tab/tab";
 
-/** The worker's side of hook/popups.ts, which keeps a popup blank until the site rules hold in it. */
+/** The worker's side of hook/popups.ts, which stops a page until the site rules hold in its new popup. */
+
+/** A page that stands still for a popup that never comes goes on after this. */
+const RELEASE_MS = 2500;
+const ANY_ORIGIN = [{ name: "Access-Control-Allow-Origin", value: "*" }];
 
 /** By tab, the connections whose pages have been told to. */
 const told = new WeakMap<Tab, Set<SessionId>>();
-const sent = new WeakSet<Tab>();
-
-const HELD = `document.querySelector("${HELD_TAG}")`;
-const SEND_ON = `(held => {
-  if (held.dispatchEvent(new Event("${HOOK_EVENTS.guarded}", { cancelable: true }))) held.querySelector("a,button").click();
-  if ("alone" in held.dataset) opener = null;
-})(${HELD})`;
+const standing = new WeakMap<Tab, { opening: URLSearchParams; release(): void }>();
+/** By popup, the debugger's attaching, which can end only once the opener goes on. */
+const attachments = new WeakMap<Tab, Promise<unknown>>();
+const unreferred = new WeakSet<Tab>();
 
 function tellOfRules(tab: Tab, sessionId: SessionId): Promise<unknown>[] {
   if (!hasSiteRules(tab.conversation)) return [];
@@ -40,24 +44,59 @@ export function holdPopups(tab: Tab): void {
   });
 }
 
-export function mayBeHeld(source: Tab, url: string): boolean {
-  return told.has(source) && (url === "about:blank" || url === "");
+/** Leaves the request that the page stands still for unanswered, until its popup is guarded. */
+export function keepStanding(tab: Tab, requestId: string, url: string, sessionId: SessionId): void {
+  const opening = new URLSearchParams(url.slice(STAND_STILL_URL.length));
+  const release = (): void => {
+    clearTimeout(timer);
+    if (standing.get(tab)?.release === release) standing.delete(tab);
+    tab.session.post("Fetch.fulfillRequest", { requestId, responseCode: 200, responseHeaders: ANY_ORIGIN }, sessionId);
+  };
+  const timer = setTimeout(release, RELEASE_MS);
+  standing.set(tab, { opening, release });
+  tab.changes.notify();
 }
 
-/** Attaches to a blank popup, and gives the address that it is kept from, if any. */
-export async function heldDestination(popup: Tab): Promise<string | undefined> {
-  await popup.wake();
-  const { result } = await popup.send("Runtime.evaluate", { expression: `${HELD}?.dataset.address` });
-  const address: unknown = result.value;
-  return typeof address === "string" ? address : undefined;
+export function isHolding(source: Tab): boolean {
+  return told.has(source);
 }
 
-/** Whether this is a held popup on the way to its first page, which no call of its own waits for. */
-export function isOnItsWay(tab: Tab): boolean {
-  return sent.has(tab) && tab.url === "about:blank";
+/** Makes the site rules hold in a blank popup, then lets its opener go on. Gives the address that it was opened for. */
+export async function guardPopup(source: Tab, popup: Tab): Promise<string | undefined> {
+  const { session } = popup;
+  const signal = AbortSignal.timeout(CALL_MS);
+  const prepared = Promise.withResolvers<void>();
+  session.prepare(() => {
+    prepared.resolve();
+    return [];
+  });
+  const attachment = popup.enqueue(signal, () => popup.wake());
+  attachments.set(popup, attachment);
+  await Promise.race([prepared.promise, attachment]);
+  // Chrome answers this without the page, and after it has taken the commands before it.
+  await session.send("Page.getNavigationHistory", undefined);
+  await source.changes.until(() => standing.has(source), STAND_STILL_MS, signal);
+  const { opening, release } = standing.get(source) ?? {};
+  const tie = opening?.get("tie") ?? "opener";
+  if (tie === "noreferrer") unreferred.add(popup);
+  // This runs once the opener has used the name.
+  const expression = `if (name.startsWith("${PASSING_NAME}")) name = ""; if (${tie !== "opener"}) opener = null`;
+  session.post("Runtime.evaluate", { expression });
+  release?.();
+  return opening?.get("address") ?? undefined;
 }
 
-export function sendOn(popup: Tab): void {
-  sent.add(popup);
-  popup.session.post("Runtime.evaluate", { expression: SEND_ON });
+/** A held popup's first request can come before its frames are known. */
+export async function untilAttached(tab: Tab): Promise<void> {
+  const attachment = attachments.get(tab);
+  if (attachment) await within(attachment, RELEASE_MS).catch(() => {});
+}
+
+/** Chrome heeds a form's `noreferrer` only in a window that it opens for that form. Undefined leaves them as they are. */
+export function firstHeaders(
+  popup: Tab,
+  { headers }: Protocol.Network.Request,
+): Protocol.Fetch.HeaderEntry[] | undefined {
+  if (!unreferred.delete(popup) || !headers.Referer) return undefined;
+  return Object.entries({ ...headers, Referer: "" }).map(([name, value]) => ({ name, value }));
 }

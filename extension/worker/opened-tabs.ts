@@ -1,19 +1,36 @@
 import { CALL_MS } from "../../src/protocol/limits";
-import { sleep } from "../../src/protocol/waiting";
+import { sleep, within } from "../../src/protocol/waiting";
 import { restoreFocus } from "./focus";
-import { heldDestination, mayBeHeld, sendOn } from "./held-popups";
-import { awaitPageOrDownload } from "./inspect/downloads";
-import { claim, dismiss, editTabs, tabWithId } from "./ownership";
+import { guardPopup, isHolding, untilAttached } from "./held-popups";
+import { turnsIntoDownload } from "./inspect/downloads";
+import { announce, isWithdrawn, markOnItsWay, tellRefused, withdrawIf } from "./new-tabs";
+import { claim, editTabs, tabWithId } from "./ownership";
 import { siteRules } from "./permissions";
 import { injectPageScript } from "./tab/page-script";
 import type { Tab } from "./tab/tab";
-import { expectedPopups } from "./tab/watch";
 import { frameRefusal } from "./urls";
-import { announceTab } from "./view/tab-line";
 
 /** Tabs and popups that a conversation's page opens. */
 
+type Opened = chrome.webNavigation.WebNavigationSourceCallbackDetails;
+
+const LABEL = "a new tab";
+const POPUP_MS = 3000;
 const ARRIVAL_MS = 5000;
+/** The script that opened a popup may go on to show a dialog. */
+const SCRIPT_MS = 200;
+const WEB = /^(blob:)?https?:/;
+
+/** By tab, what ends a step's wait for each popup that its page has asked for and Chrome has not yet told of. */
+const expected = new WeakMap<Tab, (() => void)[]>();
+/** By Chrome's id, what is to hear where each blank popup goes. */
+const blanks = new Map<number, (url: string) => void>();
+
+export function expectPopups(tab: Tab): void {
+  tab.session.on("Page.windowOpen", ({ userGesture }) => {
+    if (userGesture) expected.set(tab, [...(expected.get(tab) ?? []), tab.expect(LABEL, POPUP_MS)]);
+  });
+}
 
 /** Attaching while a popup's first navigation commits can crash the process that it shares with its opener. */
 async function attachOnArrival(tab: Tab, destination: string): Promise<void> {
@@ -22,40 +39,35 @@ async function attachOnArrival(tab: Tab, destination: string): Promise<void> {
   await tab.wake();
 }
 
-function tellRefused(source: Tab, refusal: string): void {
-  source.conversation.tell(source, "blocked", `the page tried to open a tab. ${refusal}`);
-  expectedPopups.get(source)?.();
+/** Says whether the tab turns out to be for a download. Of a blank one that is known once it has been sent on. */
+function outcomeOf(source: Tab, tabId: number, url: string): Promise<boolean> {
+  if (WEB.test(url)) return turnsIntoDownload(source, tabId, url);
+  return new Promise((resolve) => blanks.set(tabId, (address) => resolve(turnsIntoDownload(source, tabId, address))));
 }
 
-/** Sends a popup that the hook has kept blank on its way, unless the site rules refuse that. */
-async function admitHeld(source: Tab, tab: Tab): Promise<void> {
-  const attached = source.expect("a new tab", ARRIVAL_MS);
-  try {
-    const url = (await tab.enqueue(AbortSignal.timeout(CALL_MS), () => heldDestination(tab))) ?? "about:blank";
-    const refusal = frameRefusal(url, siteRules(tab.conversation));
-    if (refusal) return await dismiss(tab, true).then(() => tellRefused(source, refusal));
-    announceTab(tab, url);
-    expectedPopups.get(source)?.();
-    if (!url.startsWith("http")) return;
-    awaitPageOrDownload(source, tab.record.id, url);
-    sendOn(tab);
-  } finally {
-    attached();
-  }
+/** For a popup that may still be blank: it has set out for `url`, or has been closed. */
+export function leftBlank(tabId: number, url?: string): void {
+  if (url !== undefined && !WEB.test(url)) return;
+  if (url) blanks.get(tabId)?.(url);
+  blanks.delete(tabId);
 }
 
-/** A tab's `openerTabId` names the person's active tab. This event has the true source. */
-export async function onOpened({
-  sourceTabId,
-  tabId,
-  url,
-}: chrome.webNavigation.WebNavigationSourceCallbackDetails): Promise<void> {
-  const source = tabWithId(sourceTabId);
-  if (!source) return;
+/** Where the script that opened a blank popup has sent it. */
+async function destinationOfBlank(source: Tab, tab: Tab): Promise<string> {
+  const isHeld = isHolding(source);
+  if (isHeld) markOnItsWay(tab);
+  const address = isHeld ? await guardPopup(source, tab) : undefined;
+  if (address?.startsWith("http")) return address;
+  await (isHeld ? untilAttached(tab) : within(source.session.ping(), SCRIPT_MS));
+  const { pendingUrl, url } = await chrome.tabs.get(tab.record.id);
+  return [pendingUrl, url].find((known) => known?.startsWith("http")) ?? "about:blank";
+}
+
+async function admit(source: Tab, { tabId, url }: Opened): Promise<void> {
   const { conversation } = source;
   const persons = conversation.isHandedOver(source) || conversation.halt !== undefined;
   const refusal = persons ? undefined : frameRefusal(url, siteRules(conversation));
-  if (!persons && !refusal && /^(blob:)?https?:/.test(url)) awaitPageOrDownload(source, tabId, url);
+  const outcome = persons || refusal ? undefined : outcomeOf(source, tabId, url);
   let opened = await chrome.tabs.get(tabId);
   // The event can come before the tab has a window.
   for (let attempt = 0; opened.windowId < 0 && attempt < 50; attempt++)
@@ -68,13 +80,31 @@ export async function onOpened({
     if (!seen) await editTabs(() => chrome.tabs.remove(tabId));
     return tellRefused(source, refusal);
   }
-  const tab = await claim(conversation, { id: tabId, popup, seen, opener: source.number }, opened.windowId);
+  const joined = claim(conversation, { id: tabId, popup, seen, opener: source.number }, opened.windowId);
+  // Joining fails if Chrome has closed the tab, as it does with one that was opened for a download.
+  const claimed = tabWithId(tabId);
+  if (claimed) withdrawIf(outcome, claimed);
+  const tab = await joined;
   // Its first page may have come before it was ours, and that is where the person signs in.
   if (persons) return void injectPageScript(tab);
-  // The page may have sent a blank popup on by now.
-  const destination = [url, opened.pendingUrl, opened.url].find((address) => address?.startsWith("http")) ?? url;
-  if (mayBeHeld(source, destination)) return admitHeld(source, tab);
-  announceTab(tab, destination);
-  expectedPopups.get(source)?.();
-  tab.enqueue(AbortSignal.timeout(CALL_MS), () => attachOnArrival(tab, destination)).catch(() => {});
+  const destination = url && url !== "about:blank" ? url : await destinationOfBlank(source, tab);
+  if (isWithdrawn(tab)) return;
+  leftBlank(tabId, destination);
+  announce(tab, destination);
+  if (!tab.session.attached)
+    tab.enqueue(AbortSignal.timeout(CALL_MS), () => attachOnArrival(tab, destination)).catch(() => {});
+}
+
+/** A tab's `openerTabId` names the person's active tab. This event has the true source. */
+export async function onOpened(opened: Opened): Promise<void> {
+  const source = tabWithId(opened.sourceTabId);
+  if (!source) return;
+  const done = source.expect(LABEL, ARRIVAL_MS);
+  try {
+    await admit(source, opened);
+  } finally {
+    // Not sooner: the page's word of its popup can come after Chrome's.
+    for (const stopWaiting of expected.get(source)?.splice(0) ?? []) stopWaiting();
+    done();
+  }
 }

@@ -1,6 +1,8 @@
 import { BridgeError, messageOf } from "../../src/protocol/errors";
 import { quote } from "../../src/protocol/text";
-import { holdPopups, isOnItsWay } from "./held-popups";
+import { STAND_STILL_URL } from "../shared/hook";
+import { firstHeaders, holdPopups, keepStanding, untilAttached } from "./held-popups";
+import { isOnItsWay, refuseFirstPage } from "./new-tabs";
 import { askForSite, refuseIfBlocked, siteDenied, siteRules, unapprovedSite } from "./permissions";
 import { collect } from "./prompts";
 import type { SessionId } from "./tab/session";
@@ -38,8 +40,9 @@ async function awaitApproval(tab: Tab, address: string): Promise<void> {
 /** Once a script has run in the page, every request is checked, and none is left to a service worker. */
 export function guardRequests({ session, record }: Tab, sessionId: SessionId): Promise<unknown> {
   const bypass = record.scripted ?? false;
+  const patterns = bypass ? [{}] : [{ resourceType: "Document" as const }, { urlPattern: `${STAND_STILL_URL}*` }];
   return Promise.all([
-    session.send("Fetch.enable", { patterns: [bypass ? {} : { resourceType: "Document" }] }, sessionId),
+    session.send("Fetch.enable", { patterns }, sessionId),
     record.scripted !== undefined && session.send("Network.setBypassServiceWorker", { bypass }, sessionId),
   ]);
 }
@@ -59,20 +62,23 @@ export function enforceSiteRules(tab: Tab): void {
   const { session, conversation } = tab;
   session.prepare((sessionId) => [guardRequests(tab, sessionId)]);
   holdPopups(tab);
-  session.on("Fetch.requestPaused", async ({ requestId, request: { url }, frameId, resourceType }, sessionId) => {
+  session.on("Fetch.requestPaused", async ({ requestId, request, frameId, resourceType }, sessionId) => {
+    const { url } = request;
+    if (url.startsWith(STAND_STILL_URL)) return keepStanding(tab, requestId, url, sessionId);
     if (resourceType !== "Document") return guardResource(tab, requestId, url, sessionId);
+    if (!tab.frames.main.id) await untilAttached(tab);
     const inMain = frameId === tab.frames.main.id;
     try {
       if (/^https?:/.test(url)) refuseIfBlocked(conversation, url);
       // A frame of a new site loads, as the page may need it, but is neither shown nor acted in.
       if (inMain) await awaitApproval(tab, url);
-      session.post("Fetch.continueRequest", { requestId }, sessionId);
+      session.post("Fetch.continueRequest", { requestId, headers: firstHeaders(tab, request) }, sessionId);
     } catch (error) {
       const hasPage = inMain && !isOnItsWay(tab);
       if (hasPage) blockedNavigations.set(tab, messageOf(error));
-      else if (inMain) conversation.tell(undefined, "blocked", `tab=${tab.number} did not load. ${messageOf(error)}`);
-      // Aborting leaves the page as it was. A frame or a new popup shows an error page instead, which says what it was for.
+      // Aborting leaves the page as it was. A frame shows an error page instead, which says what it was for.
       session.post("Fetch.failRequest", { requestId, errorReason: hasPage ? "Aborted" : "BlockedByClient" }, sessionId);
+      if (inMain && !hasPage) refuseFirstPage(tab, messageOf(error));
     }
   });
 }

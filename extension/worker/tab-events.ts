@@ -1,5 +1,5 @@
 import { followFocus } from "./focus";
-import { onOpened } from "./opened-tabs";
+import { leftBlank, onOpened } from "./opened-tabs";
 import { changeId, disown, followGroup, inPassing, tabWithId } from "./ownership";
 import { endActions } from "./step-aside";
 import { injectPageScript } from "./tab/page-script";
@@ -8,6 +8,7 @@ import type { Tab } from "./tab/tab";
 /** What the person, and pages, do to tabs. */
 
 function onRemoved(id: number): void {
+  leftBlank(id);
   const tab = tabWithId(id);
   if (!tab) return;
   const { conversation, record } = tab;
@@ -63,7 +64,12 @@ export async function followTabs(): Promise<void> {
   chrome.webNavigation.onCreatedNavigationTarget.addListener((details) => {
     if (tabWithId(details.sourceTabId)) inPassing(details.tabId, () => onOpened(details)).catch(() => {});
   });
-  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId }) => {
+  // A navigation that becomes a download is said to have been called off.
+  chrome.webNavigation.onErrorOccurred.addListener(({ tabId, frameId, url, error }) => {
+    if (!frameId && error === "net::ERR_ABORTED") leftBlank(tabId, url);
+  });
+  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url }) => {
+    if (!frameId && url !== "about:blank") leftBlank(tabId);
     const tab = tabWithId(tabId);
     // Also with no debugger attached, as in a handoff: the page script must see what the person types into secret fields.
     if (tab) void injectPageScript(tab, frameId);

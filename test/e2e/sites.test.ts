@@ -14,6 +14,13 @@ beforeEach(() => void site.requests.splice(0));
 const redirectTo = (url) => site.route(() => Response.redirect(url, 302));
 const requestsTo = (host) => site.requests.filter((request) => request.startsWith(`${host}/`));
 
+const SANDBOX = 'sandbox="allow-scripts allow-popups allow-forms"';
+const sandboxed = (html) => `<iframe ${SANDBOX} src="${site.page(html)}"></iframe>`;
+const opening = (code) => `<button onclick="${code}">Open</button>`;
+const link = (url, code) => `<a href="${url}" target=_blank onclick="${code}">Open</a>`;
+const form = (url, code = "") =>
+  `<form action="${url}" method=post target=_blank onsubmit="${code}"><button>Open</button></form>`;
+
 async function block(typed) {
   await press(popup, "Site to block");
   await popup.evaluate(() => document.activeElement.select());
@@ -70,17 +77,81 @@ describe("a blocked site", () => {
       "submit()",
       (url) => `<form action="${url}" target=_blank></form><button onclick="document.forms[0].submit()">Open</button>`,
     ],
-  ])("is not requested by a popup of %s, nor by its redirect", async (_, page) => {
+    ["a script that opens it blank", (url) => opening(`window.open('').location = '${url}'`)],
+    [
+      "a script that writes into it",
+      (url) => opening(`window.open().document.write('<script>location = \\'${url}\\'</script>')`),
+    ],
+    ["a script that wants no opener", (url) => opening(`window.open('${url}', 'alone', 'noopener')`)],
+    [
+      "a link in no document",
+      (url) => opening(`Object.assign(document.createElement('a'), { href: '${url}', target: '_blank' }).click()`),
+    ],
+    ["a click that is stopped", (url) => link(url, "event.stopPropagation()")],
+    ["a click that is stopped at once", (url) => link(url, "event.stopImmediatePropagation()")],
+    [
+      "a click that does not bubble",
+      (url) =>
+        `<a href="${url}" target=_blank></a>${opening("document.links[0].dispatchEvent(new MouseEvent('click'))")}`,
+    ],
+    ["a submission that is stopped", (url) => form(url, "event.stopPropagation()")],
+    [
+      "a form in a closed shadow root",
+      (url) =>
+        `<p></p><script>document.querySelector("p").attachShadow({ mode: "closed" }).innerHTML = '${form(url)}'</script>`,
+    ],
+    ["a sandboxed frame's script", (url) => sandboxed(opening(`window.open('${url}')`))],
+    ["a sandboxed frame's blank window", (url) => sandboxed(opening(`window.open().location = '${url}'`))],
+    ["a sandboxed frame's link", (url) => sandboxed(`<a href="${url}" target=other>Open</a>`)],
+    ["a sandboxed frame's form", (url) => sandboxed(form(url))],
+    ["a sandboxed srcdoc", (url) => `<iframe ${SANDBOX} srcdoc="${Bun.escapeHTML(form(url))}"></iframe>`],
+    [
+      "a page that may connect to nothing",
+      (url) =>
+        `<meta http-equiv=Content-Security-Policy content="connect-src 'none'">${opening(`window.open().location = '${url}'`)}`,
+    ],
+  ])("is not requested by a popup of %s, nor by its redirect, and another site is", async (_, page) => {
     const { agent, browser } = context;
-    await context.open(page(bank));
-    const { length } = await browser.tabs();
-    expect(await agent.act(["click", '"Open"'])).toContain("blocked by the rule");
-    expect(await browser.tabs()).toHaveLength(length);
-    await context.open(page(redirectTo(bank)));
-    const reply = await agent.act(["click", '"Open"']);
-    expect(reply).toContain("blocked by the rule");
-    await agent.call("bb_tabs", { action: "close", tab: Number(/new tab: tab=(\d+)/.exec(reply)[1]) });
+    for (const url of [bank, redirectTo(bank)]) {
+      await context.open(page(url));
+      const { length } = await browser.tabs();
+      const { text: reply } = await agent.try("bb_act", { steps: [{ do: "click", target: '"Open"' }] });
+      expect(requestsTo("www.bank.test")).toEqual([]);
+      expect(reply).toContain("blocked by the rule");
+      expect(reply).not.toMatch(/new tab|tab gone/);
+      expect(await browser.tabs()).toHaveLength(length);
+    }
+    await context.open(page(site.page("Welcome", { host: "shop.test" })));
+    const tab = Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Open"']))[1]);
+    await eventually(async () => (await agent.view({ tab })).includes("Welcome"));
+    expect(requestsTo("shop.test")).toHaveLength(1);
+    await agent.call("bb_tabs", { action: "close", tab });
+  });
+
+  test("is not requested by a popup of a page that forbids synchronous requests", async () => {
+    const headers = { "permissions-policy": "sync-xhr=()" };
+    await context.open(opening(`window.open().location = '${bank}'`), { headers });
+    expect(await context.agent.act(["click", '"Open"'])).toContain("blocked by the rule");
     expect(requestsTo("www.bank.test")).toEqual([]);
+  });
+
+  test("leaves no trace of the guard in a popup, its opener or the network log", async () => {
+    const { agent } = context;
+    const facts = site.page("<script>record([name, Boolean(opener), document.referrer])</script>");
+    const cases = [
+      [opening(`window.open('${facts}', '', 'popup')`), ["", true, true]],
+      [`<a href="${facts}" target=help>Open</a>`, ["help", true, true]],
+      [form(facts), ["", false, true]],
+      [link(facts, "event.stopPropagation()").replace("<a", "<a rel=noreferrer"), ["", false, false]],
+    ] as const;
+    for (const [html, [name, hasOpener, hasReferrer]] of cases) {
+      const url = site.page(html);
+      await agent.go(url);
+      await agent.act(["click", '"Open"']);
+      expect(await eventually(() => site.take()[0])).toEqual([name, hasOpener, hasReferrer ? url : ""]);
+      expect(await agent.call("bb_read", { format: "html" })).not.toContain("bb-popup");
+    }
+    expect(await agent.call("bb_inspect", { what: "network" })).not.toContain("bb-popup");
   });
 
   test("leaves other popups their opener, their referrer and their form's data", async () => {
@@ -120,10 +191,8 @@ describe("a blocked site", () => {
 
   test("is never read when a popup arrives there just as the debugger attaches", async () => {
     const { agent } = context;
-    // A click that does not bubble opens a popup that is not held.
-    await context.open(
-      `<a href="${redirectTo(bank)}" target=_blank rel=opener onclick="event.stopPropagation()">Led</a>`,
-    );
+    // The hook does not hold a popup that is opened this way.
+    await context.open(`<button onclick="document.open('${redirectTo(bank)}', '', '')">Led</button>`);
     for (let round = 0; round < 10; round++) {
       const tab = Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Led"']))[1]);
       expect((await agent.try("bb_snapshot", { tab })).text).not.toContain("Balance");

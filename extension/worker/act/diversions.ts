@@ -1,20 +1,22 @@
 import { BridgeError } from "../../../src/protocol/errors";
 import { quote } from "../../../src/protocol/text";
 import type { Diverted } from "../../page/diversions";
-import { awaitPageOrDownload } from "../inspect/downloads";
+import { turnsIntoDownload } from "../inspect/downloads";
+import { announce, markOnItsWay, withdrawIf } from "../new-tabs";
 import { openTab } from "../ownership";
 import { siteRules } from "../permissions";
 import type { Tab } from "../tab/tab";
 import { urlRefusal } from "../urls";
-import { announceTab, shownUrl } from "../view/tab-line";
+import { shownUrl } from "../view/tab-line";
 
 async function openInBackground(source: Tab, url: string): Promise<void> {
   const { conversation } = source;
   const refusal = urlRefusal(url, siteRules(conversation));
   if (refusal) throw new BridgeError("url_blocked", `The page tried to open a tab. ${refusal}`);
   const tab = await openTab(conversation, source.number);
-  announceTab(tab, url);
-  awaitPageOrDownload(source, tab.record.id, url);
+  markOnItsWay(tab);
+  announce(tab, url);
+  withdrawIf(turnsIntoDownload(source, tab.record.id, url), tab);
   const referrer = source.url;
   await tab.enqueue(source.signal, async () => {
     await tab.wake();

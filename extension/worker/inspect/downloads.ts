@@ -2,7 +2,6 @@ import { formatSize, quote, shorten } from "../../../src/protocol/text";
 import { Changes } from "../../../src/protocol/waiting";
 import type { Conversation } from "../conversation";
 import { maskUrl } from "../credentials";
-import { dismiss, tabWithId } from "../ownership";
 import type { Tab } from "../tab/tab";
 import { Recent } from "./recent";
 
@@ -120,10 +119,11 @@ export function expectDownload(tab: Tab): void {
 }
 
 /**
- * For a tab that `source` has just opened at `url`. If that turns out to be a download, it is `source`'s, and
- * the empty tab goes. The step waits until one or the other is known.
+ * For a tab that `source` has just opened at `url`. Says whether that turns out to be a download, which is then
+ * `source`'s. The step waits until it is known.
  */
-export function awaitPageOrDownload(source: Tab, opened: number, url: string): void {
+export function turnsIntoDownload(source: Tab, opened: number, url: string): Promise<boolean> {
+  const { promise, resolve } = Promise.withResolvers<boolean>();
   const done = source.expect("a new tab", BEGIN_MS);
   const onCommitted = ({ tabId, url: shown }: { tabId: number; url: string }): void => {
     if (tabId === opened && shown !== "about:blank") end();
@@ -133,17 +133,14 @@ export function awaitPageOrDownload(source: Tab, opened: number, url: string): v
     chrome.webNavigation.onCommitted.removeListener(onCommitted);
     chrome.webNavigation.onErrorOccurred.removeListener(onFailed);
     clearTimeout(timer);
+    resolve(false);
     done();
   };
   const onFailed = ({ tabId, error }: { tabId: number; error: string }): void => {
     if (tabId === opened && error !== "net::ERR_ABORTED") end();
   };
   const paired = (): void => {
-    const empty = tabWithId(opened);
-    if (empty) {
-      source.conversation.untell(`[new tab: tab=${empty.number} `);
-      void dismiss(empty, true);
-    }
+    resolve(true);
     end();
   };
   const claim = { tab: source, url, until: performance.now() + SERVER_MS, paired };
@@ -152,6 +149,12 @@ export function awaitPageOrDownload(source: Tab, opened: number, url: string): v
   chrome.webNavigation.onErrorOccurred.addListener(onFailed);
   claims.push(claim);
   pair();
+  // The page may have come already.
+  chrome.tabs.get(opened).then(
+    ({ url, pendingUrl }) => url?.startsWith("http") && !pendingUrl && end(),
+    () => {},
+  );
+  return promise;
 }
 
 export function watchDownloads(tab: Tab): void {

@@ -1,6 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import { hasCode } from "../../../src/protocol/errors";
 import { decodeBase64 } from "../../shared/base64";
+import { STAND_STILL_URL } from "../../shared/hook";
 import { NETWORK_LIMITS } from "../tab/frames";
 import type { SessionId } from "../tab/session";
 import type { Tab } from "../tab/tab";
@@ -95,7 +96,7 @@ export class NetworkLog {
 
   private begin(event: Protocol.Network.RequestWillBeSentEvent, sessionId: SessionId): void {
     const { requestId, request, redirectResponse, timestamp, wallTime, frameId, documentURL, type = "Other" } = event;
-    if (!request.url.startsWith("http")) return;
+    if (!request.url.startsWith("http") || request.url.startsWith(STAND_STILL_URL)) return;
     if (redirectResponse) {
       const bytes = redirectResponse.encodedDataLength;
       this.update(requestId, { response: redirectResponse, redirected: true, ended: timestamp, bytes });

@@ -2,13 +2,12 @@ import type { Protocol } from "devtools-protocol";
 import { keepEmulation } from "../emulation/apply";
 import { watchDownloads } from "../inspect/downloads";
 import { logsOf } from "../inspect/logs";
+import { expectPopups } from "../opened-tabs";
 import { hearReports } from "../reports";
 import { keepConfinement } from "../script/confine";
 import { enforceSiteRules } from "../site-guard";
 import { watchScripts } from "./scripts";
 import type { Tab } from "./tab";
-
-const POPUP_MS = 3000;
 
 /** Event streams stay open for ever, so they do not count against a quiet network. */
 function countTraffic({ session, traffic, frames }: Tab): void {
@@ -28,9 +27,6 @@ function countTraffic({ session, traffic, frames }: Tab): void {
   session.on("Network.loadingFailed", ended);
 }
 
-/** Ends a step's wait for the tab that its page is opening. */
-export const expectedPopups = new WeakMap<Tab, () => void>();
-
 /** Takes the file chooser that an upload's click opens. */
 export const awaitedChoosers = new WeakMap<Tab, (chooser: Protocol.Page.FileChooserOpenedEvent) => void>();
 
@@ -45,9 +41,7 @@ export function watchTab(tab: Tab): void {
   watchDownloads(tab);
   keepEmulation(tab);
   keepConfinement(tab);
-  session.on("Page.windowOpen", ({ userGesture }) => {
-    if (userGesture) expectedPopups.set(tab, tab.expect("a new tab", POPUP_MS));
-  });
+  expectPopups(tab);
   session.on("Page.fileChooserOpened", (chooser) => {
     const awaiting = awaitedChoosers.get(tab);
     if (awaiting) awaiting(chooser);
