@@ -30,6 +30,8 @@ export interface Frame {
   id: string;
   parentId?: string;
   sessionId: SessionId;
+  /** The connection that Chrome has opened for it, while it has a process of its own. */
+  ownSession?: string;
   url: string;
   phase: Phase;
   phaseSince: number;
@@ -57,8 +59,6 @@ export class Frames {
   private mainId = "";
   /** The request of each frame's navigation that is under way. */
   private readonly requests = new Map<string, { requestId: string; status?: number; error?: string }>();
-  /** The connection of each frame that has a process of its own. */
-  private readonly ownSessions = new Map<string, SessionId>();
 
   constructor(
     session: Session,
@@ -71,17 +71,16 @@ export class Frames {
     ]);
     session.detachments.watch(() => {
       for (const frame of this.all.values()) {
-        frame.mainWorld = frame.scriptWorld = undefined;
+        frame.mainWorld = frame.scriptWorld = frame.ownSession = undefined;
         // On attaching again, Chrome repeats the load events that we have missed.
         frame.phase = frame.parentId || frame.phase === "idle" ? "idle" : "parsing";
       }
       this.requests.clear();
-      this.ownSessions.clear();
     });
-    this.followSessions(session);
     this.followFrames(session);
     this.followContexts(session);
     this.followRequests(session);
+    this.followSessions(session);
   }
 
   get main(): Frame {
@@ -152,17 +151,18 @@ export class Frames {
 
   /** If we attach just as a frame moves to a process of its own, its parent's may still describe the blank one it had. */
   private hasLeft(id: string, sessionId: SessionId): boolean {
-    return this.ownSessions.has(id) && this.ownSessions.get(id) !== sessionId;
+    return (this.all.get(id)?.ownSession ?? sessionId) !== sessionId;
   }
 
   private followSessions(session: Session): void {
-    const arrive = (id: string, sessionId: SessionId): unknown =>
-      this.hasLeft(id, sessionId) && this.ownSessions.delete(id);
-    session.on("Target.attachedToTarget", ({ targetInfo, sessionId }) =>
-      this.ownSessions.set(targetInfo.targetId, sessionId),
-    );
+    const arrive = (id: string, sessionId: SessionId): void => {
+      if (this.hasLeft(id, sessionId)) this.frame(id).ownSession = undefined;
+    };
+    session.on("Target.attachedToTarget", ({ targetInfo: { type, targetId }, sessionId }) => {
+      if (type === "iframe") this.frame(targetId).ownSession = sessionId;
+    });
     session.on("Target.detachedFromTarget", ({ sessionId }) => {
-      for (const [id, own] of this.ownSessions) if (own === sessionId) this.ownSessions.delete(id);
+      for (const frame of this.all.values()) if (frame.ownSession === sessionId) frame.ownSession = undefined;
     });
     // It may be back in its parent's process before its own connection is said to have closed.
     session.on("Page.frameAttached", ({ frameId }, sessionId) => arrive(frameId, sessionId));
@@ -171,7 +171,7 @@ export class Frames {
 
   private followFrames(session: Session): void {
     session.on("Page.frameAttached", ({ frameId, parentFrameId }, sessionId) => {
-      if (!this.all.has(frameId)) Object.assign(this.frame(frameId), { parentId: parentFrameId, sessionId });
+      if (!this.all.get(frameId)?.parentId) Object.assign(this.frame(frameId), { parentId: parentFrameId, sessionId });
     });
     session.on("Page.frameDetached", ({ frameId, reason }) => {
       // A swap moves the frame to another process.
