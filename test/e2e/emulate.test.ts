@@ -1,4 +1,4 @@
-import { afterEach, expect, test } from "bun:test";
+import { afterEach, describe, expect, test } from "bun:test";
 import { eventually, useAgent } from "../harness";
 import { pixelsOf } from "../harness/images";
 
@@ -143,4 +143,67 @@ test("a tab that the person takes back is as it was", async () => {
   const page = await context.browser.target(url);
   await eventually(async () => Bun.deepEquals(await page.evaluate(() => facts()), { ...usual, width }));
   await page.close();
+});
+
+describe("a process that also serves a tab of the person's", () => {
+  const WIDE = { timezone: "Asia/Tokyo", locale: "de-DE" };
+  const TOKYO = "Asia/Tokyo 1.000,5";
+  const clock = () => `${Intl.DateTimeFormat().resolvedOptions().timeZone} ${(1000.5).toLocaleString()}`;
+  const CLOCK = `<button onclick="record(clock())">Facts</button><script>clock = ${clock}</script>`;
+  const frameOf = (html, host) => `<iframe src="${site.page(html, { host })}"></iframe>`;
+  const newAgent = async () => (await context.stack.agent()).bind("work");
+
+  test("is left alone when a frame of the agent's page is in it, or comes into it", async () => {
+    const agent = await newAgent();
+    const persons = await context.browser.open(site.page("Mine", { host: "mail.test" }));
+    const usual = await persons.evaluate(clock);
+    const url = site.page(CLOCK + frameOf("Embedded", "mail.test"), { host: "app.test" });
+    await agent.go(url);
+    expect(await agent.call("bb_emulate", WIDE)).toContain("are off in a frame of mail.test");
+    expect([await facts(agent), await persons.evaluate(clock)]).toEqual([TOKYO, usual]);
+    await agent.go(site.page("Away", { host: "away.test" }));
+    await agent.go(url);
+    expect([await facts(agent), await persons.evaluate(clock)]).toEqual([TOKYO, usual]);
+    await Promise.all([persons.close(), agent.close()]);
+  });
+
+  test("loses the settings while a frame of the person's is in it, and refuses new ones", async () => {
+    const agent = await newAgent();
+    await agent.go(site.page(CLOCK, { host: "widget.test" }));
+    const usual = await facts(agent);
+    await agent.call("bb_emulate", WIDE);
+    const { promise: told, resolve } = Promise.withResolvers();
+    const html = `<script src="/record.js"></script><script>record((${clock})())</script>`;
+    const framed = site.route(() => told.then(() => new Response(html, { headers: { "content-type": "text/html" } })), {
+      host: "widget.test",
+    });
+    const persons = await context.browser.open(site.page("Mine", { host: "blog.test" }));
+    await persons.evaluate(
+      (src) => void document.body.append(Object.assign(document.createElement("iframe"), { src })),
+      framed,
+    );
+    await eventually(async () => (await agent.view()).includes("are off while the page shares its process"));
+    resolve();
+    expect(await eventually(() => site.take()[0])).toBe(usual);
+    expect(await agent.fail("bb_emulate", { cpu: 2 })).toMatch(/^not_actionable: .*shares its process/);
+    await persons.close();
+    await eventually(async () => (await agent.view()).includes("are on again"));
+    expect(await facts(agent)).toBe(TOKYO);
+    await agent.close();
+  });
+
+  test("loses the settings when the person takes back a popup that is in it", async () => {
+    const agent = await newAgent();
+    const popup = site.page("<title>Kept</title>", { host: "shop.test" });
+    await agent.go(site.page(`${CLOCK}<button onclick="window.open('${popup}')">Open</button>`, { host: "shop.test" }));
+    const usual = await facts(agent);
+    await agent.call("bb_emulate", WIDE);
+    expect(await agent.act(["click", '"Open"'])).not.toContain("emulation");
+    expect(await facts(agent)).toBe(TOKYO);
+    await agent.view({ tab: 2 });
+    await context.browser.inWorker(async () => chrome.tabs.ungroup((await chrome.tabs.query({ title: "Kept" }))[0].id));
+    const persons = await context.browser.target(popup);
+    await eventually(async () => (await persons.evaluate(clock)) === usual);
+    await Promise.all([persons.close(), agent.close()]);
+  });
 });

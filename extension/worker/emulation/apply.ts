@@ -2,6 +2,7 @@ import type { Protocol } from "devtools-protocol";
 import { HOOK_EVENTS } from "../../shared/hook";
 import type { SessionId } from "../tab/session";
 import type { Tab } from "../tab/tab";
+import { keepProcessWide } from "./process-wide";
 import { DEVICES, type Emulation, NETWORKS, parseLocation, parseViewport } from "./settings";
 
 /** Overrides last as long as the debugger's connection: handing a tab back undoes them, and attaching redoes them. */
@@ -67,11 +68,11 @@ function setScreen({ session }: Tab, { device, viewport }: Emulation): Promise<u
   return session.send("Emulation.setDeviceMetricsOverride", { ...screen, deviceScaleFactor, mobile: Boolean(device) });
 }
 
-/** Sends the `changed` ones of the tab's settings down one connection. */
+/** Sends the `changed` ones of the tab's settings down one connection, except those that hold for a process. */
 export function applyEmulation(tab: Tab, changed: (keyof Emulation)[], sessionId: SessionId): Promise<unknown>[] {
   const { session } = tab;
   const settings = tab.record.emulation ?? {};
-  const { device, colorScheme = "", locale, timezone = "", location, network = "online", cpu = 1 } = settings;
+  const { device, colorScheme = "", location, network = "online" } = settings;
   const when = (names: (keyof Emulation)[], send: () => Promise<unknown>): Promise<unknown>[] =>
     names.some((name) => changed.includes(name)) ? [send()] : [];
   const features = [{ name: "prefers-color-scheme", value: colorScheme }];
@@ -81,11 +82,8 @@ export function applyEmulation(tab: Tab, changed: (keyof Emulation)[], sessionId
     ...when(["device"], () => session.send("Emulation.setTouchEmulationEnabled", touch, sessionId)),
     ...when(["device", "locale"], () => setIdentity(tab, settings, sessionId)),
     ...when(["colorScheme"], () => session.send("Emulation.setEmulatedMedia", { features }, sessionId)),
-    ...when(["locale"], () => session.send("Emulation.setLocaleOverride", { locale }, sessionId)),
-    ...when(["timezone"], () => session.send("Emulation.setTimezoneOverride", { timezoneId: timezone }, sessionId)),
     ...when(["location"], () => setPlace(tab, location, sessionId)),
     ...when(["network"], () => session.send("Network.emulateNetworkConditions", NETWORKS[network], sessionId)),
-    ...when(["cpu"], () => session.send("Emulation.setCPUThrottlingRate", { rate: cpu }, sessionId)),
   ];
 }
 
@@ -93,6 +91,7 @@ export function keepEmulation(tab: Tab): void {
   const { session, record } = tab;
   const scripts = new Map<SessionId, string>();
   placeScripts.set(tab, scripts);
+  keepProcessWide(tab);
   session.prepare((sessionId) => {
     const names = Object.keys(record.emulation ?? {}) as (keyof Emulation)[];
     // A refused override must not keep the debugger out of the tab.

@@ -1,6 +1,7 @@
 import { BridgeError, messageOf } from "../../../src/protocol/errors";
 import { requirePage } from "../access";
 import { applyEmulation } from "../emulation/apply";
+import { applyProcessWide, refuseIfShared } from "../emulation/process-wide";
 import { checked, type Emulation } from "../emulation/settings";
 import type { OwnedTab } from "../ownership";
 import { callPage, ifStillThere } from "../tab/page-script";
@@ -16,10 +17,9 @@ function differences(one: Emulation, other: Emulation): (keyof Emulation)[] {
 async function change(tab: OwnedTab, settings: Emulation): Promise<void> {
   const changed = differences(tab.record.emulation ?? {}, settings);
   tab.conversation.note(tab, { emulation: settings });
-  // A frame may refuse what its process has already been given through another.
   for (const sessionId of tab.session.targets)
     if (sessionId) void Promise.allSettled(applyEmulation(tab, changed, sessionId));
-  await tab.watch(() => Promise.all(applyEmulation(tab, changed, undefined)));
+  await tab.watch(() => Promise.all([...applyEmulation(tab, changed, undefined), applyProcessWide(tab)]));
 }
 
 export const emulate: Handler<"bb_emulate"> = async ({ reset, tab: _, ...typed }, { tab }) => {
@@ -32,6 +32,7 @@ export const emulate: Handler<"bb_emulate"> = async ({ reset, tab: _, ...typed }
   const settings: Emulation = Object.fromEntries(entries);
   // Going offline leaves an error page, from which there must be a way back.
   await (tab.session.attached && tab.frames.main.failure ? tab.wake() : requirePage(tab));
+  await refuseIfShared(tab, Object.fromEntries(entries.filter(([name]) => name in typed)));
   try {
     await change(tab, settings);
   } catch (error) {
