@@ -1,6 +1,6 @@
 import { decodeBase64 } from "../shared/base64";
 import { MASK, type Redactor } from "../shared/redactor";
-import { isCardNumber, namesSecret, words } from "../shared/secret-words";
+import { CARD_WORDS, isCardNumber, namesSecret, SAID_OF_PASSWORDS, words } from "../shared/secret-words";
 import { textIn } from "./decoding";
 
 /** Hides credentials in traffic and logs by what they are called or look like, where no secret field has shown them. */
@@ -28,6 +28,10 @@ const CARD_LIKE = /(?:(?<=%[\dA-F]{2})|(?<![\w.%-]))(?:\d{19}|\d{4}(?:(?:[ +-]|%
 const BASE64 = /(?<![\w+.%-])(?:[A-Za-z\d+/]{12,}|[\w-]{12,})(?:%2[BF][A-Za-z\d]*)*(?![\w+-]|\.\w)(?:=|%3D){0,2}/g;
 /** A code as a widget with a box for each character keeps it. */
 const CHARACTER_LIST = /(?<=\[)\s{0,20}("?)[A-Za-z\d]\1(?:,\s{0,20}\1[A-Za-z\d]\1){3,19}\s{0,20}(?=\])/g;
+/** A date that is a secret beside a card's other data, and none on a coupon. */
+const EXPIRY =
+  /(?<="\w{0,20}exp(?:iry|iration|ires)?(?:_?date)?": ?)(?:"\d\d? ?\/ ?\d{2,4}"|\{(?:\s{0,20}"(?:month|year)": ?"?\d{1,4}"?,?){2}\s{0,20}\})/gi;
+const BESIDE = 300;
 
 const NAME = String.raw`[\p{L}_][\p{L}\d_.%$\[\]-]{0,80}`;
 /** A value that is still open after this long is no credential, and looking further would take long. */
@@ -55,6 +59,15 @@ const UNQUOTED_JSON = pair(
 const SHORT_IN_LOG = pair(
   String.raw`(?<![\p{L}\d_./-])(?<name>${NAME})(?::| =| is:?) (?<value>(?=[^\s"'\\<,;(]{0,40}\d)[^\s"'\\<,;()\[\]{}]{3,100})`,
 );
+/** A month, or a year in short. Under any other name, so small a number is a count. */
+const EXPIRY_NUMBER = pair(
+  String.raw`(?<![\p{L}\d_-])(?<name>[\w.]{0,40}[eE]xp\w{0,8}(?:[mM]onth|[yY]ear))(?:\\{0,7}"|&quot;)?: ?(?<value>\d{1,2})(?= ?[,}\n])`,
+);
+/** A word of letters is a password only where it ends the clause and is not what one says about a password. */
+const WORD_IN_LOG = new RegExp(
+  String.raw`(?<![\p{L}\d_./-])(?<name>pass(?:word|wd|phrase|code)|pwd)(?: is:?| was|:| =) (?!(?:${SAID_OF_PASSWORDS})(?!\p{L}))(?<value>\p{L}{4,64})(?=\.?(?:$|["\r\n]|\\n)|\. |(?<=(?:is|was):? \p{L}+)(?:[,;] | and | for ))`,
+  "giu",
+);
 const IN_TEXT = [
   ...IN_ADDRESS,
   // JSON, an object as the console shows it, an assignment, or an attribute.
@@ -62,6 +75,7 @@ const IN_TEXT = [
     String.raw`(?<![\p{L}\d_-])(?<name>(?<=")[\p{L} ]{1,30}(?=")|${NAME})["']? ?[:=]\s{0,20}(?<mark>["'])(?<value>(?:\\.|(?!\k<mark>)[^\\\n])${UP_TO})`,
   ),
   UNQUOTED_JSON,
+  EXPIRY_NUMBER,
   // A form's entries, a field's state, and a list of named values.
   pair(String.raw`(?<=\[|\], ?)\["(?<name>${NAME})", ?"(?<value>(?:\\.|[^"\\])${UP_TO})(?="\])`),
   pair(String.raw`"(?<name>${NAME})": ?\{\s{0,20}"value": ?"(?<value>(?:\\.|[^"\\])${UP_TO})`),
@@ -69,6 +83,7 @@ const IN_TEXT = [
   // A line of a log.
   pair(String.raw`(?<![\p{L}\d_-])(?<name>${NAME}):? (?<value>(?=[\w+/=-]{0,40}\d)[\w+/=-]{12,})`),
   SHORT_IN_LOG,
+  WORD_IN_LOG,
   // A part of a multipart form.
   pair(String.raw`; name="(?<name>[^"]{1,80})"\r?\n\r?\n(?<value>[^\r\n]+)`),
   // XML, and HTML's hidden inputs and meta tags.
@@ -122,10 +137,18 @@ function maskPairs(text: string, patterns: RegExp[], secrets?: Redactor): string
       const { name, value } = rest.at(-1) as { name: string; value: string };
       if (!isCredential(name, value, secrets) || (pattern === SHORT_IN_LOG && kindOf(name) === "credential"))
         return found;
-      return found.slice(0, -value.length) + (pattern === UNQUOTED_JSON ? `"${MASK}"` : MASK);
+      return (
+        found.slice(0, -value.length) + (pattern === UNQUOTED_JSON || pattern === EXPIRY_NUMBER ? `"${MASK}"` : MASK)
+      );
     });
   const plain = maskBase64(text, secrets);
   return patterns.reduce(maskIn, secrets?.redact(plain) ?? plain).replace(SHAPES, MASK);
+}
+
+function maskExpiry(date: string, at: number, text: string): string {
+  const around = text.slice(Math.max(0, at - BESIDE), at + date.length + BESIDE);
+  if (!CARD_WORDS.test(words(around)) && !around.match(CARD_LIKE)?.some(isCardNumber)) return date;
+  return date.replace(/"?\d[\d /]*"?/g, `"${MASK}"`);
 }
 
 /** An address, or a text that may hold one. */
@@ -135,7 +158,7 @@ export function maskUrl(url: string, secrets?: Redactor): string {
 
 /** A body, a console message or an error. Mask before shortening: half a pair is not recognised. */
 export function maskText(text: string, secrets?: Redactor): string {
-  return maskPairs(text, IN_TEXT, secrets)
+  return maskPairs(text.replace(EXPIRY, maskExpiry), IN_TEXT, secrets)
     .replace(CARD_LIKE, (digits) => (isCardNumber(digits.replace(/\+|%20/g, "")) ? MASK : digits))
     .replace(CHARACTER_LIST, (list) => (secrets?.holds(list.replace(/\W/g, "")) ? `"${MASK}"` : list));
 }

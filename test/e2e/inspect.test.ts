@@ -27,6 +27,15 @@ async function allParts(what) {
 }
 
 describe("console", () => {
+  test("masks a password in prose and a card's expiry that no field has held", async () => {
+    await open(`<script>console.log("password is hunter"); console.log("password is required");
+      console.log(JSON.stringify({ number: "4111111111111111", exp_month: 12, quantity: 12 }))</script>`);
+
+    const text = await inspect("console");
+
+    expect(text).toMatch(/password is •••.*password is required.*exp_month\W+•••\W+quantity\W+12/s);
+  });
+
   test("has a page's messages from its first line, as the console prints them, with repeats folded", async () => {
     const frame = site.page(`<script>console.info("from the frame")</script>`, { host: "other.test" });
     await open(`<script>
@@ -274,6 +283,19 @@ describe("a trace", () => {
     const summary = await Bun.spawn(engine, { stdin: new Blob([text]) }).stdout.text();
     expect(summary).toMatch(new RegExp(`NAVIGATION_\\d\\s+URL: ${site.origin}.*insight name: `, "s"));
     expect(text.match(/.{0,200}(persons-|t0ken)/)).toBeNull();
+  });
+
+  test("masks a credential in the name of a mark", async () => {
+    const encoded = btoa('{"password":"hunter22"}').replaceAll("=", "");
+    const names = [encoded, "paid by 4111 1111 1111 1111", "password is hunter"];
+    await open(`<h1>Traced</h1><script>for (const name of ${JSON.stringify(names)}) performance.mark(name)</script>`);
+
+    const text = await saved("trace");
+
+    expect(JSON.parse(text).traceEvents.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(["•••", "paid by •••", "password is •••"]),
+    );
+    expect(names.filter((name) => text.includes(name))).toEqual([]);
   });
 
   test("waits for another tab's, and each caller of a new tab is told its own", async () => {

@@ -101,6 +101,14 @@ describe("credentials that no field has shown", () => {
     ["3056 930902 5904 or 6205500000000000004, 4111 1111 1111 1111 123", "••• or •••, ••• 123"],
     ["n=4111+1111+1111+1111&m=%224111%201111%201111%201111%22&exp_month=12", "n=•••&m=%22•••%22&exp_month=•••"],
     [`data=${encodeURIComponent(btoa('{"event":"a?>>?","password":"abc"}'))}&v=1`, "data=•••&v=1"],
+    ["The password is hunter", "The password is •••"],
+    ["Your new password is Sunshine. Keep it\npasswd: letmein\n", "Your new password is •••. Keep it\npasswd: •••\n"],
+    [
+      '{"exp_month": 12, "card_expiry_year":30, "cvv_tries": 2}',
+      '{"exp_month": "•••", "card_expiry_year":"•••", "cvv_tries": 2}',
+    ],
+    ['{"number":"4111111111111111","expiry":"12/30"}', '{"number":"•••","expiry":"•••"}'],
+    ['{"cvc":"737","expiry":{"month":1,"year":2030}}', '{"cvc":"•••","expiry":{"month":"•••","year":"•••"}}'],
     [`eyJhbGciOiJI.${btoa('{"sid":"abcde"}')}.c2ln`, "•••"],
   ])("%p becomes %p", (text, masked) => {
     expect(maskText(text, new Redactor())).toBe(masked);
@@ -111,6 +119,10 @@ describe("credentials that no field has shown", () => {
     '{"has_password": true, "token_type": "bearer", "max_tokens": 4096, "time": 1798900000000000}',
     `POST /reset-password: 500 in time, auth: 1200ms, password is required, ${btoa('{"page":2,"sort":"name"}')}`,
     '{"required":["password","email"],"grades":["A","B","C","D"]}',
+    "Password is too short. The password is incorrect. Password is missing, password is OK\npassword: undefined",
+    "The password is weak. Your password is about to expire. Password is case-sensitive. The password was changed",
+    "function login({ password: given, user }) { this.password = given; }\ntype Login {\n  password: String\n}",
+    '{"coupon":"SPRING","expiry":"12/30","month":12,"exp":1798900000}',
     "Basic authentication failed. SyntaxError: Unexpected token: identifier",
   ])("%p stays as it is", (text) => {
     expect(maskText(text, new Redactor())).toBe(text);
@@ -147,6 +159,8 @@ describe("credentials that no field has shown", () => {
       "%22a",
       "pin: a",
       "[1,",
+      "password is a",
+      '"exp":"1/30",',
     ])
       expect(maskText(`${unit.repeat(1e6 / unit.length)}\n&otp=1234`, knowing("\\\\ \\ x_"))).toEndWith("otp=•••");
   });

@@ -84,10 +84,13 @@ function opening(events: TraceEvent[], { id, url }: Frame): TraceEvent {
 }
 
 function maskedJson(trace: object, secrets: Redactor): string {
+  // A trace repeats a few names many times.
+  const masked = new Map<string, string>();
   return JSON.stringify(trace, function (this: { name?: unknown }, key: string, value: unknown) {
     if (typeof value !== "string" || key === "cat" || key === "ph") return value;
     if (key === "value" && typeof this.name === "string") return maskHeader(this.name, value, secrets);
-    return /[=:]/.test(value) ? maskText(value, secrets) : secrets.redact(value);
+    if (!masked.has(value)) masked.set(value, maskText(value, secrets));
+    return masked.get(value);
   });
 }
 
