@@ -135,6 +135,20 @@ describe("a blocked site", () => {
     expect(requestsTo("www.bank.test")).toEqual([]);
   });
 
+  test("is not requested by a popup of a page whose service worker answers for other sites", async () => {
+    const code = `onactivate = () => clients.claim();
+      onfetch = (event) => event.request.url.startsWith(origin) || event.respondWith(new Response("Offline"))`;
+    const worker = site.route(() => new Response(code, { headers: { "content-type": "text/javascript" } }));
+    await context.open(
+      `<script>navigator.serviceWorker.oncontrollerchange = () => record("served");
+      navigator.serviceWorker.register("${new URL(worker).pathname}")</script>${opening(`window.open().location = '${bank}'`)}`,
+      { host: "localhost" },
+    );
+    await eventually(() => site.take().includes("served"));
+    expect(await context.agent.act(["click", '"Open"'])).toContain("blocked by the rule");
+    expect(requestsTo("www.bank.test")).toEqual([]);
+  });
+
   test("leaves no trace of the guard in a popup, its opener or the network log", async () => {
     const { agent } = context;
     const facts = site.page("<script>record([name, Boolean(opener), document.referrer])</script>");
