@@ -16,7 +16,10 @@ export interface Secret {
 const ANYWHERE_LENGTH = 6;
 const WORD_LENGTH = 4;
 const CAPTIONED_LENGTH = 3;
-const MAX_LENGTH = 1000;
+/** Past this length, as in a pasted key, a value is looked for in fewer forms, and in runs without white space. */
+const THOROUGH_LENGTH = 1000;
+const LONG_RUN = /\S{8,100}/gu;
+const MAX_LENGTH = 10_000;
 const KEPT = 100;
 const KEPT_OF_A_FIELD = 10;
 const CAPTION_REACH = 40;
@@ -78,7 +81,14 @@ function inSlots(code: string): string[] {
   return CODE.test(code) ? [WORD_START + [...code].join(gap) + WORD_END] : [];
 }
 
-function patternsOf({ value, name, common }: Secret): string[] {
+function patternsOf(secret: Secret): string[] {
+  const { value, name, common } = secret;
+  if (value.length > THOROUGH_LENGTH) {
+    const start = value.slice(0, THOROUGH_LENGTH).replace(/\p{Cs}$/u, "");
+    // The last run of a line may be too short to be looked for by itself.
+    const runs = [...value.matchAll(LONG_RUN), ...value.matchAll(/\S{8}(?!\S)/gu)].map(([run]) => spelled(run));
+    return [...patternsOf({ ...secret, value: start }), ...runs];
+  }
   const submitted =
     name && name.length + value.length < 4 * PART_LENGTH
       ? [`(?<=(?:^|[?&])${spelled(name)}=)${spelled(value)}${WORD_END}`]

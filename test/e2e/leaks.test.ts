@@ -111,3 +111,15 @@ test("a secret that a style sheet draws, whole or in slots, is not shown", async
     expect(text.slice(text.indexOf("\n"))).not.toMatch(/7\W*3\W*7|Tr0ub/);
   }
 });
+
+test("a key of thousands of characters in a password field is not shown where the page repeats it", async () => {
+  const hashes = Array.from({ length: 80 }, (_, at) => new Bun.CryptoHasher("sha256").update(`${at}`).digest("base64"));
+  const key = `${hashes.join("")}end`;
+
+  const view = await context.open(`<input type=password value="${key}"><p>Key ${key} saved</p>
+    <button onclick="console.log('sent', encodeURIComponent(document.querySelector('input').value), 'off')">Send</button>`);
+  await context.agent.act(["click", '"Send"']);
+
+  expect(view).toContain("Key ••• saved");
+  expect(await context.agent.call("bb_inspect", { what: "console" })).toMatch(/sent ••• off/);
+});
