@@ -1,5 +1,5 @@
-import { CALL_MS } from "../../src/protocol/limits";
 import { sleep, within } from "../../src/protocol/waiting";
+import { ARRIVAL_MS, awaitFirstPage } from "./first-page";
 import { restoreFocus } from "./focus";
 import { guardPopup, isHolding, untilAttached } from "./held-popups";
 import { turnsIntoDownload } from "./inspect/downloads";
@@ -16,7 +16,6 @@ type Opened = chrome.webNavigation.WebNavigationSourceCallbackDetails;
 
 const LABEL = "a new tab";
 const POPUP_MS = 3000;
-const ARRIVAL_MS = 5000;
 /** The script that opened a popup may go on to show a dialog. */
 const SCRIPT_MS = 200;
 const WEB = /^(blob:)?https?:/;
@@ -30,13 +29,6 @@ export function expectPopups(tab: Tab): void {
   tab.session.on("Page.windowOpen", ({ userGesture }) => {
     if (userGesture) expected.set(tab, [...(expected.get(tab) ?? []), tab.expect(LABEL, POPUP_MS)]);
   });
-}
-
-/** Attaching while a popup's first navigation commits can crash the process that it shares with its opener. */
-async function attachOnArrival(tab: Tab, destination: string): Promise<void> {
-  const giveUp = performance.now() + (destination.startsWith("http") ? ARRIVAL_MS : 0);
-  while (performance.now() < giveUp && !(await chrome.tabs.get(tab.record.id)).url?.startsWith("http")) await sleep(5);
-  await tab.wake();
 }
 
 /** Says whether the tab turns out to be for a download. Of a blank one that is known once it has been sent on. */
@@ -91,8 +83,7 @@ async function admit(source: Tab, { tabId, url }: Opened): Promise<void> {
   if (isWithdrawn(tab)) return;
   leftBlank(tabId, destination);
   announce(tab, destination);
-  if (!tab.session.attached)
-    tab.enqueue(AbortSignal.timeout(CALL_MS), () => attachOnArrival(tab, destination)).catch(() => {});
+  awaitFirstPage(tab, destination);
 }
 
 /** A tab's `openerTabId` names the person's active tab. This event has the true source. */

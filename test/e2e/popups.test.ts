@@ -1,10 +1,15 @@
 import { expect, test } from "bun:test";
 import { eventually, inBothModes } from "../harness";
 
+const RULES: [string, string[]][] = [
+  ["without site rules", []],
+  ["under site rules", ["--site", "127.0.0.1"]],
+];
+const script = (code) => `<button onclick="${code}">Get</button>`;
+
 inBothModes("a popup that is opened for a download", (context) => {
   const { site, stack } = context;
   const file = site.route(() => new Response("content", { headers: { "content-disposition": "attachment" } }));
-  const script = (code) => `<button onclick="${code}">Get</button>`;
   const pages = [
     script(`window.open('${file}')`),
     script(`window.open('${file}', 'file', 'popup')`),
@@ -13,10 +18,7 @@ inBothModes("a popup that is opened for a download", (context) => {
     `<form action="${file}" method=post target=_blank><button>Get</button></form>`,
   ];
 
-  test.each([
-    ["without site rules", []],
-    ["under site rules", ["--site", "127.0.0.1"]],
-  ])("is closed and never told of, %s", async (_, args) => {
+  test.each(RULES)("is closed and never told of, %s", async (_, args) => {
     const agent = await (await stack.agent({ args })).bind("work");
     for (const html of pages) {
       await agent.go(site.page(html));
@@ -38,5 +40,19 @@ inBothModes("a popup that is opened for a download", (context) => {
       return replies.includes("[download: ") && replies.includes(`[tab gone: ${tab} `);
     });
     expect(await agent.call("bb_tabs")).not.toContain(tab);
+  });
+});
+
+inBothModes("the first view of a new tab", ({ site, stack }) => {
+  const slow = site.page(`<script src="/slow?ms=300&text=0"></script>Welcome`);
+
+  test.each(RULES)("waits until its page has been parsed, %s", async (_, args) => {
+    const agent = await (await stack.agent({ args })).bind("work");
+    for (const html of [script(`window.open('${slow}')`), `<a href="${slow}" target=_blank>Get</a>`]) {
+      await agent.go(site.page(html));
+      const tab = Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Get"']))[1]);
+      expect(await agent.view({ tab })).toContain("Welcome");
+    }
+    await agent.close();
   });
 });

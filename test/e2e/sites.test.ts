@@ -123,7 +123,7 @@ describe("a blocked site", () => {
     }
     await context.open(page(site.page("Welcome", { host: "shop.test" })));
     const tab = Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Open"']))[1]);
-    await eventually(async () => (await agent.view({ tab })).includes("Welcome"));
+    expect(await agent.view({ tab })).toContain("Welcome");
     expect(requestsTo("shop.test")).toHaveLength(1);
     await agent.call("bb_tabs", { action: "close", tab });
   });

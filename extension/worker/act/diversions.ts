@@ -1,6 +1,7 @@
 import { BridgeError } from "../../../src/protocol/errors";
 import { quote } from "../../../src/protocol/text";
 import type { Diverted } from "../../page/diversions";
+import { awaitFirstPage } from "../first-page";
 import { turnsIntoDownload } from "../inspect/downloads";
 import { announce, markOnItsWay, withdrawIf } from "../new-tabs";
 import { openTab } from "../ownership";
@@ -23,6 +24,7 @@ async function openInBackground(source: Tab, url: string): Promise<void> {
     tab.frames.expectNavigation();
     tab.session.post("Page.navigate", { url, referrer, referrerPolicy: "strictOriginWhenCrossOrigin" });
   });
+  awaitFirstPage(tab, url);
 }
 
 /** Does in the background, or reports, what the page script kept the page from doing in front of the person. */
