@@ -27,6 +27,8 @@ const SERVER_MS = 30_000;
 /** How long a step waits for a download to begin, and to end. */
 const BEGIN_MS = 3000;
 const END_MS = 4000;
+/** Chrome's own check of a file has this long, before the file counts as waiting for the person. */
+const CHECK_MS = 3000;
 /** Chrome shortens long `data:` addresses. */
 const URL_COMPARED = 1000;
 const LABEL = "a download";
@@ -43,25 +45,21 @@ async function find(id: number): Promise<Item | undefined> {
   return (await chrome.downloads.search({ id }))[0];
 }
 
-function describe({
-  state,
-  filename,
-  fileSize,
-  bytesReceived,
-  totalBytes,
-  error,
-  danger,
-  exists,
-  paused,
-}: Item): string {
+/** Why a download that has not ended may never end by itself, if that is so. */
+function holdUp({ filename, bytesReceived, totalBytes, danger }: Item): string | undefined {
+  if (danger !== "safe" && danger !== "accepted") return "is held until the person keeps it in Chrome's downloads";
+  // Chrome reports no danger for a file that it holds because it came over plain HTTP.
+  const hasArrived = filename && totalBytes > 0 && bytesReceived === totalBytes;
+  return hasArrived ? "has arrived, but Chrome is checking it or waits for the person to keep it" : undefined;
+}
+
+function describe(item: Item): string {
+  const { state, filename, fileSize, bytesReceived, totalBytes, error, exists, paused } = item;
   const path = filename ? `${quote(filename)} ` : "";
   if (state === "complete") return `${path}${formatSize(fileSize)}${exists ? "" : ", since moved or deleted"}`;
   if (state === "interrupted") return `${path}failed: ${error}`;
-  if (danger !== "safe" && danger !== "accepted")
-    return `${path}is held until the person keeps it in Chrome's downloads`;
-  // Chrome reports no danger for a file that it holds because it came over plain HTTP.
-  if (filename && totalBytes > 0 && bytesReceived === totalBytes)
-    return `${path}has arrived, but Chrome is checking it or waits for the person to keep it`;
+  const held = holdUp(item);
+  if (held) return path + held;
   const share = `${formatSize(bytesReceived)}${totalBytes > 0 ? ` of ${formatSize(totalBytes)}` : ""}`;
   return `${path}${paused ? "paused" : "in progress"}, ${share}${filename ? "" : "; Chrome may be asking where to save it"}`;
 }
@@ -186,14 +184,24 @@ export function followDownloads(): void {
   chrome.downloads.onChanged.addListener(({ id, state }) => state && running.has(id) && void announceIfEnded(id));
 }
 
-/** The conversation's downloads, once those under way have ended or `ms` have passed. */
+/** Returns once each of the downloads has ended or waits for the person, or after `ms`. */
+async function awaitDownloads(ids: number[], ms: number, signal: AbortSignal): Promise<void> {
+  const underWay = (): number[] => ids.filter((id) => running.has(id));
+  for (let left = ms; left > 0; left -= CHECK_MS) {
+    const items = await Promise.all(underWay().map(find));
+    if (await progress.until(() => !underWay().length, CHECK_MS, signal)) return;
+    if (items.every((item) => item && holdUp(item))) return;
+  }
+}
+
+/** The conversation's downloads, after waiting up to `ms` for those under way. */
 export async function listDownloads(
   conversation: Conversation,
   ms: number,
   signal: AbortSignal,
 ): Promise<Recent<string>> {
   const { items: ids = [], dropped = 0 } = owned.get(conversation) ?? {};
-  await progress.until(() => !ids.some((id) => running.has(id)), ms, signal);
+  await awaitDownloads(ids, ms, signal);
   const lines = Object.assign(new Recent<string>(KEPT), { dropped });
   for (const item of await Promise.all(ids.map(find)))
     if (item) lines.add(`${describe(item)} from ${shorten(maskUrl(item.url, conversation.secrets), 200)}`);
