@@ -1,5 +1,6 @@
 import { CLICK_EVENTS, HOOK_EVENTS } from "../shared/hook";
 import { noteMessageListener, noteUnseenWork } from "./frames";
+import { noteLoadListener } from "./images";
 import { apply, inheritsFrom, method, onMessage, preventDefault, wrap } from "./natives";
 
 const lookUp = method(WeakMap.prototype, "get");
@@ -33,6 +34,7 @@ export function trackListeners(): void {
   wrap(EventTarget.prototype, "addEventListener", (native, self, args) => {
     apply(native, self, args);
     if (args[0] === "message") noteMessageListener(self ?? window);
+    if (args[0] === "load") noteLoadListener(self);
     // A component that wants these listens for itself, so they say nothing on a framework's root.
     if ((args[0] === "scroll" || args[0] === "scrollend") && !isBecomingRoot(self)) noteUnseenWork();
     // A passive listener, as on a framework's root, leaves the scrolling to Chrome.

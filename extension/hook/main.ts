@@ -2,6 +2,7 @@ import { HOOK_EVENTS } from "../shared/hook";
 import { trackActions } from "./causes";
 import { holdPrinting, keepClipboardPrivate, openInBackground } from "./courtesy";
 import { trackUnseenWork } from "./frames";
+import { trackImages } from "./images";
 import { trackInternals } from "./internals";
 import { trackListeners } from "./listeners";
 import { onMessage, preventDefault } from "./natives";
@@ -18,6 +19,7 @@ if (performance.dispatchEvent(new Event(HOOK_EVENTS.presence, { cancelable: true
   trackActions();
   trackTimers();
   trackRequests();
+  trackImages();
   trackScrolls();
   keepClipboardPrivate();
   openInBackground();

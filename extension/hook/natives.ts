@@ -39,6 +39,15 @@ export function listen(target: EventTarget, type: string, listener: (event: Anyt
   apply(addEventListener, target, [type, listener, true]);
 }
 
+const unlisten = method(EventTarget.prototype, "removeEventListener");
+
+export function once(target: EventTarget, type: string, listener: () => void): void {
+  listen(target, type, function fire() {
+    unlisten(target, type, fire, true);
+    listener();
+  });
+}
+
 export function onMessage(type: string, listener: (event: Anything) => void): void {
   listen(channel, type, listener);
 }
@@ -53,6 +62,17 @@ const isBaseOf = method(Object.prototype, "isPrototypeOf");
 
 export function inheritsFrom(value: unknown, prototype: object | undefined): boolean {
   return isBaseOf(prototype, value);
+}
+
+const NativeUrl = URL;
+const originOf = method(URL.prototype, "origin");
+
+export function isElsewhere(address: string): boolean {
+  try {
+    return originOf(new NativeUrl(address, location.href)) !== location.origin;
+  } catch {
+    return true;
+  }
 }
 
 export const chain = method(Promise.prototype, "then");

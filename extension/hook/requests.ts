@@ -1,13 +1,23 @@
 import type { WorkKind } from "../shared/hook";
 import { attributeEvents, type Cause, currentCause, enter, finish, isLoading, isOurs, start, UNCAUSED } from "./causes";
-import { type Anything, apply, chain, inheritsFrom, listen, method, now, onConstruction, wrap } from "./natives";
+import {
+  type Anything,
+  apply,
+  chain,
+  inheritsFrom,
+  isElsewhere,
+  method,
+  now,
+  onConstruction,
+  once,
+  wrap,
+} from "./natives";
 
 const REPLY_MS = 600;
 const POLLS = 2;
 
 const lookUp = method(WeakMap.prototype, "get");
 const store = method(WeakMap.prototype, "set");
-const unlisten = method(EventTarget.prototype, "removeEventListener");
 
 /** Carries the cause across a promise. The page gets a derived one, so its unhandled rejections still show. */
 function follow(promise: Promise<unknown>, cause: Cause, id: number): Promise<unknown> {
@@ -37,13 +47,6 @@ function trackPromises(owner: object, names: string[], kind: WorkKind): void {
   }
 }
 
-function once(target: EventTarget, type: string, listener: () => void): void {
-  listen(target, type, function fire() {
-    unlisten(target, type, fire, true);
-    listener();
-  });
-}
-
 let asked: { action: number; times: Record<string, number> } | undefined;
 
 /** A loop that asks for one address again and again without a pause will never be done. */
@@ -56,8 +59,6 @@ function causeOfGet(address: unknown): Cause {
   return asked.times[key] > POLLS ? UNCAUSED : cause;
 }
 
-const NativeUrl = URL;
-const originOf = method(URL.prototype, "origin");
 const hrefOf = method(URL.prototype, "href");
 const NativeRequest = Request;
 const urlOf = method(Request.prototype, "url");
@@ -69,14 +70,6 @@ function addressOf(resource: unknown): string {
     return inheritsFrom(resource, NativeRequest.prototype) ? urlOf(resource) : hrefOf(resource);
   } catch {
     return "";
-  }
-}
-
-function isElsewhere(address: string): boolean {
-  try {
-    return originOf(new NativeUrl(address, location.href)) !== location.origin;
-  } catch {
-    return true;
   }
 }
 

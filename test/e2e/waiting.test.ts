@@ -70,6 +70,27 @@ inBothModes("waiting", (context) => {
     `const ws = new WebSocket("${socket}"); ws.onopen = () => ws.send("hi"); ws.onmessage = (e) => show(e.data)`,
   );
   arrives("a new event stream's first message", `new EventSource("${stream}").onmessage = (e) => show(e.data)`);
+  const picture = (ms) =>
+    site.route(() =>
+      Bun.sleep(ms).then(
+        () =>
+          new Response('<svg xmlns="http://www.w3.org/2000/svg"/>', { headers: { "content-type": "image/svg+xml" } }),
+      ),
+    );
+  arrives(
+    "an image's load handler",
+    `const i = new Image(); i.src = "${picture(800)}"; i.onload = () => show("After")`,
+  );
+  arrives(
+    "a listener of an image that is loaded ahead",
+    `const i = new Image(); i.addEventListener("load", () => show("After")); i.src = "${picture(200)}"`,
+  );
+  test("an image that no script waits on is not waited for", async () => {
+    const held = site.route(() => new Promise(() => {}));
+    await page(`new Image().src = "${held}"; const i = new Image(); i.addEventListener("load", () => {}); i.src = "${held}";
+      document.body.append(i); show("After")`);
+    expect(await click()).toBe("<changes>\n- Before\n+ After\n</changes>");
+  });
   arrives("a posted task", "scheduler.postTask(() => show('After'), { delay: 100 })");
   test("a page that shows a placeholder is waited for", async () => {
     const load = `setTimeout(async () => out.outerHTML = await get(50, "After"), 400)`;
