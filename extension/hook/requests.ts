@@ -6,6 +6,7 @@ import {
   chain,
   inheritsFrom,
   isElsewhere,
+  listen,
   method,
   now,
   onConstruction,
@@ -155,10 +156,32 @@ function trackChannels(): void {
   });
 }
 
+function trackConnections(): void {
+  const workOfConnection = new WeakMap<object, number>();
+  const release = (connection: EventTarget): void => finish(lookUp(workOfConnection, connection));
+  const use = (connection: EventTarget): EventTarget => {
+    const id = start(currentCause(), "connection");
+    if (!id) return connection;
+    release(connection);
+    store(workOfConnection, connection, id);
+    return connection;
+  };
+  const trackOpening = (name: string, first: string, last: string): void =>
+    onConstruction(name, (connection) => {
+      listen(use(connection), last, () => release(connection));
+      // One that a page opens as it loads is mostly for what happens later.
+      if (!isLoading()) awaitReply(connection, [first, last]);
+    });
+  trackOpening("WebSocket", "open", "close");
+  trackOpening("EventSource", "message", "error");
+  trackReplies(WebSocket.prototype, "send", ["message", "close"], use);
+}
+
 export function trackRequests(): void {
   trackFetch();
   trackXhr();
   trackChannels();
+  trackConnections();
   trackPromises(Blob.prototype, ["arrayBuffer", "bytes", "text"], "reply");
   trackPromises(HTMLImageElement.prototype, ["decode"], "reply");
   trackPromises(
@@ -174,10 +197,6 @@ export function trackRequests(): void {
   trackPromises(window.Cache?.prototype, ["keys", "match", "put"], "reply");
   trackPromises(window, ["createImageBitmap"], "reply");
   trackPromises(window.LockManager?.prototype, ["request"], "reply");
-  // A connection that a page opens as it loads is for what happens later.
-  onConstruction("WebSocket", (socket) => isLoading() || awaitReply(socket, ["open", "close"]));
-  onConstruction("EventSource", (source) => isLoading() || awaitReply(source, ["message", "error"]));
-  trackReplies(WebSocket.prototype, "send", ["message", "close"], (socket) => socket);
   trackReplies(Worker.prototype, "postMessage", ["message", "error"], (worker) => worker);
   trackReplies(IDBDatabase.prototype, "transaction", ["complete", "abort"], (_, transaction) => transaction);
   trackReplies(IDBFactory.prototype, "open", ["success", "error"], (_, request) => request);

@@ -38,6 +38,7 @@ const AFTER_ACTION: Patience = {
   request: { chain: 1250, age: FOREVER },
   stream: { chain: 1250, age: 1000 },
   reply: { chain: 1250, age: 600 },
+  connection: { chain: 0, age: 0 },
   scroll: { chain: 1250, age: 1500 },
 };
 /** Once a new page shows its content, its timers are clocks and carousels, and a slow request is a long poll. */
@@ -48,8 +49,17 @@ const AFTER_LOAD: Patience = {
   request: { chain: 50, age: 2000 },
   stream: { chain: 50, age: 200 },
   reply: { chain: 50, age: 300 },
+  connection: { chain: 0, age: 0 },
   scroll: { chain: 0, age: 0 },
 };
+/** While a page shows that it is waiting, an open connection is likely to bring what it waits for. */
+const WHILE_BUSY: Patience = {
+  ...AFTER_ACTION,
+  stream: { chain: 1250, age: 3000 },
+  connection: { chain: 1250, age: 3000 },
+};
+/** No work ends when a page stops looking busy. */
+const RECHECK_MS = 30;
 
 const progress = new Changes();
 let ticks = 0;
@@ -85,7 +95,18 @@ export function isStartingUp(): boolean {
   return !aftermath && listWork().some(isYoungTicker);
 }
 
+function patienceFor(work: Work[], isRefreshing: boolean): Patience {
+  if (isRefreshing) return AFTER_ACTION;
+  if (!aftermath) return work.length && looksUnfinished() ? WHILE_BUSY : AFTER_LOAD;
+  return work.some(staysOpen) && aftermath.startedSpinner() ? WHILE_BUSY : AFTER_ACTION;
+}
+
+function staysOpen({ kind }: Work): boolean {
+  return kind === "connection" || kind === "stream";
+}
+
 function describeWork({ kind, label }: Work): string {
+  if (kind === "connection") return "a message from the server";
   if (kind === "scroll") return "scrolling";
   if (kind !== "request") return kind === "stream" ? "a response that is still streaming" : "a timer";
   return label ? `a request to ${quote(shorten(label.replace(/[?#].*/, ""), 80))}` : "a request";
@@ -106,7 +127,7 @@ export async function settle(ms: number, inPassing: boolean): Promise<Settled> {
   for (let drawn = false; ; ) {
     const refresh = aftermath ? undefined : pendingRefresh();
     const all = listWork().concat(refresh ?? []);
-    const patience = aftermath || refresh || (all.length && looksUnfinished()) ? AFTER_ACTION : AFTER_LOAD;
+    const patience = patienceFor(all, refresh !== undefined);
     const awaited = all.filter(({ kind, chain, age }) => chain <= patience[kind]?.chain && age < patience[kind].age);
     forgetMemos();
     const animations = aftermath?.animations() ?? [];
@@ -114,9 +135,10 @@ export async function settle(ms: number, inPassing: boolean): Promise<Settled> {
     if (left > 0 && (awaited.length || animations.length)) {
       for (const { finished } of animations) finished.then(tick, tick);
       const before = ticks;
+      const recheck = patience === WHILE_BUSY && awaited.some(staysOpen) ? RECHECK_MS : left;
       await progress.until(
         () => ticks > before,
-        Math.min(left, ...awaited.map(({ kind, age }) => patience[kind].age - age)),
+        Math.min(left, recheck, ...awaited.map(({ kind, age }) => patience[kind].age - age)),
       );
       // The work that ended is reported from inside its task, which may yet start more.
       await nextTask();

@@ -2,6 +2,7 @@ import { HOOK_EVENTS } from "../shared/hook";
 import { focusedElement, roots } from "./dom";
 import { isDressing } from "./dressing";
 import { tell } from "./hook-channel";
+import { isPartOfBusySign } from "./loading";
 import { animatedElement, animatedProperties, runningAnimations } from "./motion";
 
 const ANIMATION_MS = 1500;
@@ -68,6 +69,13 @@ export class Aftermath {
     }
     this.looked = true;
     return running.filter((animation) => this.started.has(animation));
+  }
+
+  /** Whether a spinner or the like is moving that was not before the action. */
+  startedSpinner(): boolean {
+    return runningAnimations()
+      .map(animatedElement)
+      .some((element) => element && !this.alreadyAnimated.has(element) && isPartOfBusySign(element));
   }
 
   stopWatching(): void {

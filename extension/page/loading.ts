@@ -11,13 +11,17 @@ const PROMPT_MS = 1000;
 /** A refresh that leads to a download leaves the page in place. */
 const REFRESH_MS = 2000;
 
+function isDrawn(element: Element): boolean {
+  return element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+}
+
 function isInSight(element: Element): boolean {
   const { top, bottom } = element.getBoundingClientRect();
-  return (
-    top < innerHeight &&
-    bottom > Math.max(top, 0) &&
-    element.checkVisibility({ visibilityProperty: true, opacityProperty: true })
-  );
+  return top < innerHeight && bottom > Math.max(top, 0) && isDrawn(element);
+}
+
+export function isPartOfBusySign(element: Element): boolean {
+  return element.closest(BUSY) !== null && isDrawn(element);
 }
 
 /** A page that has drawn nothing yet, or says that it is loading. */

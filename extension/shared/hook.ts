@@ -76,5 +76,8 @@ export const INTERNAL_ARIA = [
 
 export const CLICK_EVENTS = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"];
 
-/** `reply` is a message that may never be answered; `stream` is one read of a response's body. */
-export type WorkKind = "timer" | "interval" | "frame" | "request" | "stream" | "reply" | "scroll";
+/**
+ * `reply` is a message that may never be answered; `stream` is one read of a response's body; `connection` is one
+ * that the action opened or sent on, and over which more may come until it closes.
+ */
+export type WorkKind = "timer" | "interval" | "frame" | "request" | "stream" | "reply" | "connection" | "scroll";

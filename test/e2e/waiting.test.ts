@@ -70,6 +70,28 @@ inBothModes("waiting", (context) => {
     `const ws = new WebSocket("${socket}"); ws.onopen = () => ws.send("hi"); ws.onmessage = (e) => show(e.data)`,
   );
   arrives("a new event stream's first message", `new EventSource("${stream}").onmessage = (e) => show(e.data)`);
+  const job = site
+    .route((request, server) => {
+      const reply = (socket) => {
+        socket.send("Started");
+        setTimeout(() => socket.send("After"), 800);
+      };
+      server.upgrade(request, { data: { reply } });
+    })
+    .replace("http", "ws");
+  const spin = `out.innerHTML = "<p class=spinner>Working</p>"; out.firstChild.animate({ opacity: [0.5, 1] }, { duration: 300, iterations: Infinity })`;
+  const runJob = (onStarted) =>
+    `const ws = new WebSocket("${job}"); ws.onopen = () => ws.send("run"); ws.onmessage = ({ data }) => { if (data === "After") show(data); else { ${onStarted} } }`;
+  arrives("a socket's later message, while a spinner turns", runJob(spin));
+  test("a blank page is waited for until its socket brings the content", async () => {
+    expect(await open(`<p id=out></p><script>${SHOW} ${runJob("")}</script>`)).toContain("After");
+  });
+  test("a spinner that turned before the click does not make it wait for a socket", async () => {
+    const echo = `const ws = new WebSocket("${socket}"); ws.onopen = () => record("open"); ws.onmessage = () => setTimeout(show, 2000, "Late")`;
+    await page("ws.send('hi')", `${spin}; ${echo}`);
+    await eventually(() => site.recorded.includes("open"));
+    expect(await click()).toStartWith("nothing changed");
+  });
   const picture = (ms) =>
     site.route(() =>
       Bun.sleep(ms).then(
