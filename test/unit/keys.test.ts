@@ -26,6 +26,8 @@ test.each([
   ["Control+Shift+V", "paste"],
   ["Shift+Insert", "paste"],
   ["Shift+v", undefined],
+  ["Control+Shift+C", undefined],
+  ["Control+Alt+x", undefined],
 ])("%s uses the clipboard to %s", (chord, use) => {
   expect(parseChord(chord, false).clipboard).toBe(use);
 });

@@ -142,7 +142,9 @@ function clipboardUse(name: string, modifiers: number): Chord["clipboard"] {
   const command = modifiers & (CONTROL | META);
   if (name === "Insert") return modifiers & SHIFT ? "paste" : command ? "copy" : undefined;
   if (name === "Delete") return modifiers === SHIFT ? "cut" : undefined;
-  return command ? ({ c: "copy", x: "cut", v: "paste" } as const)[name.toLowerCase()] : undefined;
+  if (command && name === "v") return "paste";
+  // With a further modifier, these are shortcuts of the page's own.
+  return command && command === modifiers ? ({ c: "copy", x: "cut" } as const)[name] : undefined;
 }
 
 export function parseChord(text: string, mac: boolean): Chord {
