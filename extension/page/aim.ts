@@ -21,6 +21,7 @@ const ALIGNMENTS: ScrollLogicalPosition[] = ["center", "end", "start"];
 /** Whether a press on `hit` is a press on `element`, and on no other control inside it. */
 export function reaches(element: Element, hit: Element | null): boolean {
   if (element instanceof HTMLAreaElement) return hit === element;
+  if (element instanceof HTMLSelectElement && contains(element, hit)) return true;
   const surface = [element, standInFor(element), ...labelsOf(element)].find((part) => part && contains(part, hit));
   if (!surface) return passesThrough(element, hit) || isCaptionOver(element, hit);
   const inner = closest(hit, (ancestor) => ancestor === surface || isControl(ancestor));

@@ -11,7 +11,16 @@ import { describe, isDisabled } from "./controls";
 import { giveWay } from "./diversions";
 import { allElements, boxesOf, closest, elementAt, focusedElement, nextFrame, nextMutation } from "./dom";
 import { hasEdits } from "./edits";
-import { fieldAt, focusField, inspectField, pick, readField, refuseUnlessTextBox, selectOptions } from "./fields";
+import {
+  fieldAt,
+  focusField,
+  inspectField,
+  isClickableOption,
+  pick,
+  readField,
+  refuseUnlessTextBox,
+  selectOptions,
+} from "./fields";
 import { addPiece, beginUpload, dropFiles, endFile, fetchFiles, fillInput, refuseUnfitInput } from "./files";
 import { endGuard, guardKeys, guardPress, inputsArrived, installGuard, takesInput } from "./guard";
 import { labelsThroughFrame, placeLabels } from "./labels";
@@ -34,7 +43,7 @@ export interface Box extends Point {
 }
 
 function pickerAround(element: Element): Element | null {
-  return element.closest("select,input[type=color]");
+  return isClickableOption(element) ? null : element.closest("select,input[type=color]");
 }
 
 function boundsOf(key: NodeKey): Box {

@@ -186,6 +186,12 @@ function findOption(select: HTMLSelectElement, wanted: string): HTMLOptionElemen
   );
 }
 
+/** The options of a list box are drawn in the page. Those of a secret one are left to `selectOptions`, which refuses. */
+export function isClickableOption(element: Element): boolean {
+  const select = element instanceof HTMLOptionElement && element.closest("select");
+  return select ? element.getClientRects().length > 0 && !isSecret(select) : false;
+}
+
 export function selectOptions(select: HTMLSelectElement, chosen: HTMLOptionElement[]): void {
   if (isSecret(select)) throw secretFieldError(describe(select));
   select.focus({ preventScroll: true });

@@ -200,6 +200,23 @@ inBothModes("filling", (context) => {
     expect(site.take()).toEqual(["m", "s", "l", ["a", "c"]]);
   });
 
+  const FULL_LIST = `<select aria-label=Rights multiple size=3 onchange="record([...selectedOptions].map(o => o.text))"
+    ondblclick="record('moved ' + event.target.text)">${[..."abcdefgh"].map((name) => `<option>${name}`).join("")}</select>`;
+
+  test("a list box that its options fill takes a value", async () => {
+    await open(`<style>select { border: 0; padding: 0; scrollbar-width: none }</style>${FULL_LIST}`);
+    await act(["fill", '"Rights"', "b\nh"]);
+    expect(site.take()).toEqual([["b", "h"]]);
+  });
+
+  test("an option of a list box gets real clicks", async () => {
+    await open(FULL_LIST);
+    await act(["double_click", 'option "g"'], ["click", 'option "a"', "Mod"]);
+    expect(site.take()).toEqual([["g"], "moved g", ["a", "g"]]);
+    await open(FULL_LIST.replace("multiple", "autocomplete=cc-exp-month"));
+    expect(await context.agent.refused(["click", 'option "a"'])).toStartWith("secret_field");
+  });
+
   test("checks, radios and switches are clicked only when they differ", async () => {
     await open(`<body onchange="record([event.target.id, event.target.checked])"><label><input id=a type=checkbox style="display:none"><span>Styled</span></label>
       <input id=b type=checkbox checked style="position:absolute;clip:rect(0,0,0,0)"><label for=b>I accept the <a href=/terms>terms and all of the conditions</a></label>
