@@ -68,6 +68,8 @@ export function roleOf(element: Element): string {
   if (!declared || native === "iframe") return native;
   const role = /[a-z]+/.exec(declared.toLowerCase())?.[0] ?? "";
   if (isControlRole(native) && !isControlRole(role)) return native;
+  // A text box cannot hold options: it opens a list of them.
+  if (role === "listbox" && native === "textbox") return "combobox";
   // Some widgets give the role both to their input and to the box around it.
   if (role === "combobox" && element.querySelector("input[role=combobox]")) return "";
   return role === "none" || role === "presentation" ? "" : role;

@@ -217,6 +217,13 @@ inBothModes("filling", (context) => {
     expect(await context.agent.refused(["click", 'option "a"'])).toStartWith("secret_field");
   });
 
+  test("a text box that calls itself a listbox has its option picked", async () => {
+    await open(`<input aria-label=City role=listbox oninput="cities.hidden = false">
+      <ul id=cities role=listbox hidden onclick="record(event.target.textContent); hidden = true"><li role=option>Oslo<li role=option>Rome</ul>`);
+    expect(await act(["fill", '"City"', "Rome"])).toContain('combobox "City" ="Rome"');
+    expect(site.take()).toEqual(["Rome"]);
+  });
+
   test("checks, radios and switches are clicked only when they differ", async () => {
     await open(`<body onchange="record([event.target.id, event.target.checked])"><label><input id=a type=checkbox style="display:none"><span>Styled</span></label>
       <input id=b type=checkbox checked style="position:absolute;clip:rect(0,0,0,0)"><label for=b>I accept the <a href=/terms>terms and all of the conditions</a></label>
