@@ -90,7 +90,7 @@ function fieldLabelledBy(label: Element): Element | undefined {
   return fields.length === 1 ? fields[0] : undefined;
 }
 
-/** The nameless field that comes next after a caption, with no other text or field beside the two. */
+/** The nameless field that comes next after a caption, with no other field beside the two, nor text unless it is a label. */
 function fieldAfter(caption: Element): Element | undefined {
   const pair = lineage(caption)
     .take(CAPTION_LEVELS)
@@ -98,7 +98,9 @@ function fieldAfter(caption: Element): Element | undefined {
   const [field, other] = pair ? fieldsInside(pair) : [];
   if (!pair || !field || other || givenName(field) || isControl(caption)) return undefined;
   const follows = caption.compareDocumentPosition(field) & Node.DOCUMENT_POSITION_FOLLOWING;
-  return follows && letters(textOf(pair)) === letters(textOf(caption)) ? field : undefined;
+  const [all, own] = [letters(textOf(pair)), letters(textOf(caption))];
+  const isItsCaption = caption.closest("label") ? all.startsWith(own) : all === own;
+  return follows && isItsCaption ? field : undefined;
 }
 
 export function readField(element: Element): string {

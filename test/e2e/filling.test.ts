@@ -224,6 +224,14 @@ inBothModes("filling", (context) => {
     expect(site.take()).toEqual(["Rome"]);
   });
 
+  test("a label that is tied to nothing fills the one field after it, which may have help", async () => {
+    await open(`<div><label>Licence</label><div><input oninput="record(value)"></div><small>Says what others may do.</small></div>
+      <div><label>Period</label><input><input></div>`);
+    await act(["fill", '"Licence"', "MIT"]);
+    expect(await context.agent.refused(["fill", '"Period"', "May"])).toContain("is not a field");
+    expect(site.take()).toEqual(["MIT"]);
+  });
+
   test("checks, radios and switches are clicked only when they differ", async () => {
     await open(`<body onchange="record([event.target.id, event.target.checked])"><label><input id=a type=checkbox style="display:none"><span>Styled</span></label>
       <input id=b type=checkbox checked style="position:absolute;clip:rect(0,0,0,0)"><label for=b>I accept the <a href=/terms>terms and all of the conditions</a></label>
