@@ -8,6 +8,7 @@ import { CELL_END, FOLD_SIZE, fold, numberItem } from "./fold";
 import { type Formula, formulaAt } from "./formulas";
 import { Gaps } from "./gaps";
 import { generatedAround } from "./generated";
+import { isIndentedCode } from "./indentation";
 import { isBlock, isCell, isRow, type Level } from "./level";
 import { Markers } from "./markers";
 import { givenName, nameOf, textOf } from "./names";
@@ -102,14 +103,15 @@ export class Walk {
   private text(node: Text, level: Level): void {
     const { data } = node;
     if (level.sight !== "shown" || level.spokenFor !== undefined) return;
-    if (!level.code && !/\S/.test(data)) {
+    const code = level.code || isIndentedCode(data, level.style);
+    if (!code && !/\S/.test(data)) {
       this.draft.space();
       return;
     }
     if (!showsText(level)) return;
-    const keepsLines = level.code || (data.includes("\n") && level.style.whiteSpaceCollapse !== "collapse");
-    const text = keepsLines ? keepLayout(data, level.code) : clean(data);
-    const gap = this.gaps.before(node, !level.code && this.draft.endsInWord);
+    const keepsLines = code || (data.includes("\n") && level.style.whiteSpaceCollapse !== "collapse");
+    const text = keepsLines ? keepLayout(data, code) : clean(data);
+    const gap = this.gaps.before(node, !code && this.draft.endsInWord);
     this.draft.add(gap + text, text.length);
   }
 

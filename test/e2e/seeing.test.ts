@@ -29,6 +29,17 @@ Use your work account.
 </page>`);
   });
 
+  const CODE_LINES = `<table><tr><td>1<td style="font-family: monospace; white-space: pre-wrap"><b>if</b> a:<tr><td>2<td style="font-family: monospace; white-space: pre-wrap">    <b>go</b>()</table>
+    <div style="font-family: monospace"><div>else:</div><div><span>&nbsp;&nbsp;</span>stop()</div><div>    collapsed</div></div><p style="white-space: pre">    Prose</p>`;
+  shows("code that is drawn line by line keeps its indentation", CODE_LINES, [
+    "| 1 | if a: |",
+    "| 2 |     go() |",
+    "else:",
+    "  stop()",
+    "collapsed",
+    "Prose",
+  ]);
+
   shows(
     "what only the style says of a text is kept",
     `<style>.price::before { content: "$" } .badge::after { content: attr(data-word) } .dot::before { content: "· " } .tip::after { content: "Tip"; opacity: 0 }</style>
