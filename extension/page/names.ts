@@ -66,7 +66,15 @@ function contentOf(element: Element, hiddenToo = false, depth = 0): string {
 
 /** The text inside an element, as it would make up a name. */
 export function textOf(element: Element): string {
-  return isNativeField(element) || isEditor(element) ? "" : tidy(contentOf(element));
+  return isNativeField(element) || isEditor(element) ? "" : withoutEcho(tidy(contentOf(element)), element);
+}
+
+/** An avatar or an icon often has the text beside it as its alternative. */
+function withoutEcho(text: string, element: Element): string {
+  const middle = (text.length - 1) / 2;
+  if (text[middle] !== " ") return text;
+  const half = text.slice(0, middle);
+  return text.endsWith(half) && tidy(element.textContent) === half ? half : text;
 }
 
 function textOfLabel(label: Element): string {
@@ -74,17 +82,29 @@ function textOfLabel(label: Element): string {
   return label.getAttribute("aria-label") || contentOf(label, !label.checkVisibility({ visibilityProperty: true }));
 }
 
+/** Labels that repeat each other count once. */
+function joinLabels(texts: string[]): string {
+  return texts.length > 1 ? tidy([...new Set(texts.map(tidy))].join(" ")) : tidy(texts[0]);
+}
+
+/** A page may keep a label for each size of screen. */
+function shownLabelsOf(element: Element): HTMLLabelElement[] {
+  const labels = labelsOf(element);
+  const shown = labels.length > 1 ? labels.filter((label) => label.checkVisibility()) : labels;
+  return shown.length ? shown : labels;
+}
+
 /** The name that the author gave from outside the element's content. */
 export function givenName(element: Element): string {
   if (element.hasAttribute("aria-labelledby")) {
     const part = (label: Element): string =>
       (label === element && element.getAttribute("aria-label")) || textOfLabel(label);
-    const name = tidy(referencedBy(element, "aria-labelledby").map(part).join(" "));
+    const name = joinLabels(referencedBy(element, "aria-labelledby").map(part));
     if (name) return name;
   }
   return (
     tidy(element.getAttribute("aria-label")) ||
-    tidy(labelsOf(element).map(textOfLabel).join(" ")) ||
+    joinLabels(shownLabelsOf(element).map(textOfLabel)) ||
     nameOfHost(element)
   );
 }

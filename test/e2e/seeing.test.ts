@@ -41,6 +41,14 @@ Use your work account.
   ]);
 
   shows(
+    "a name does not repeat itself",
+    `<p><a href=/a><img alt=Ada width=9 height=9> Ada</a> <a href=/b>Bora Bora</a>
+    <p><input type=range aria-label=Age id=age aria-labelledby="age caption"><span id=caption hidden>Age</span>
+    <p><input type=checkbox id=menu><label for=menu>Menu</label><label for=menu hidden>Open the menu</label>`,
+    ["[Ada](e) [Bora Bora](e)", '[e slider "Age" ="50" min=0 max=100]', '[e checkbox "Menu"]'],
+  );
+
+  shows(
     "what only the style says of a text is kept",
     `<style>.price::before { content: "$" } .badge::after { content: attr(data-word) } .dot::before { content: "· " } .tip::after { content: "Tip"; opacity: 0 }</style>
     <p><del>20</del> <span class=price>15</span> <span class=price>16</span> for 10<sup>3</sup></p><p style="text-decoration:line-through">Done</p>
