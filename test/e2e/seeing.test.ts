@@ -49,6 +49,14 @@ Use your work account.
   );
 
   shows(
+    "a nameless button's hint comes from its tooltip, or its icon of any family",
+    `<p><button class=ui data-bs-original-title="Add due date"><svg width=9 height=9></svg></button>
+    <p><button class=ui><svg class="svg octicon-kebab" width=9 height=9></svg></button>
+    <p><button class=ui><svg width=9 height=9><use href="#icon-trash"/></svg></button>`,
+    ['[e button "" hint="Add due date"]', '[e button "" hint="kebab"]', '[e button "" hint="trash"]'],
+  );
+
+  shows(
     "what only the style says of a text is kept",
     `<style>.price::before { content: "$" } .badge::after { content: attr(data-word) } .dot::before { content: "· " } .tip::after { content: "Tip"; opacity: 0 }</style>
     <p><del>20</del> <span class=price>15</span> <span class=price>16</span> for 10<sup>3</sup></p><p style="text-decoration:line-through">Done</p>
