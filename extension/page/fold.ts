@@ -25,6 +25,10 @@ function isBlockLine(line: string): boolean {
   return /^(#+ |\| |```)/.test(line) || line.endsWith(FRAME_LINE);
 }
 
+function isLaidOut(line: string): boolean {
+  return line.startsWith("```") || line.startsWith("| ");
+}
+
 function standsAlone(line: string): boolean {
   return isBlockLine(line) || /^(-|\d+\.) /.test(line) || line.startsWith(`${OPEN}end:`);
 }
@@ -87,6 +91,8 @@ function asClickable(level: Level, lines: string[], size: number): string[] {
   const { element } = level;
   const given = givenName(element);
   if (isRow(level) && lines.length === 1) return [`${lines[0]} ${writeClickable(element, given, false)}`];
+  // Code and tables keep their own lines.
+  if (lines.some(isLaidOut)) return [writeClickable(element, given, false), ...lines];
   if (size > NAME_SIZE || lines.length > 3 || lines.some((line) => line.includes(OPEN))) {
     return [`${writeClickable(element, given, false)} ${lines.join("\n")}`];
   }

@@ -57,6 +57,12 @@ Use your work account.
   );
 
   shows(
+    "code and tables that can be clicked keep their lines",
+    `<div onclick="0"><pre>  a = 1</pre></div><div onclick="0"><table><tr><td>Tea<td>2</table></div>`,
+    ['[e clickable ""]', "```", "  a = 1", "```", '[e clickable ""]', "| Tea | 2 |"],
+  );
+
+  shows(
     "what only the style says of a text is kept",
     `<style>.price::before { content: "$" } .badge::after { content: attr(data-word) } .dot::before { content: "· " } .tip::after { content: "Tip"; opacity: 0 }</style>
     <p><del>20</del> <span class=price>15</span> <span class=price>16</span> for 10<sup>3</sup></p><p style="text-decoration:line-through">Done</p>
