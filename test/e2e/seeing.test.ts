@@ -40,6 +40,15 @@ Use your work account.
     "Prose",
   ]);
 
+  test("a reading keeps that indentation too", async () => {
+    await open(CODE_LINES);
+    for (const format of ["text", "markdown"]) {
+      const reading = await context.agent.call("bb_read", { format });
+      expect(reading).toMatch(/\s {4}\**go/);
+      expect(reading).toContain("\n  stop()");
+    }
+  });
+
   shows(
     "a name does not repeat itself",
     `<p><a href=/a><img alt=Ada width=9 height=9> Ada</a> <a href=/b>Bora Bora</a>

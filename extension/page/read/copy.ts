@@ -5,6 +5,7 @@ import { builtIn, childrenInOrder, childrenOf, closest } from "../dom";
 import { type Formula, formulaAt } from "../formulas";
 import { Gaps } from "../gaps";
 import { generatedAround } from "../generated";
+import { isIndentedCode } from "../indentation";
 import { isBlock } from "../level";
 import { Markers } from "../markers";
 import { givenName, nameOf } from "../names";
@@ -158,6 +159,7 @@ class Copier {
     const gap = this.gaps.before(node, !keepsMarkup);
     if (gap) level.copy.children.push(gap);
     if (level.verbatim) level.copy.children.push(text);
+    else if (isIndentedCode(text, level.style)) addLines(text.replaceAll("\t", "  "), level.copy);
     else if (text.includes("\n") && level.style.whiteSpaceCollapse !== "collapse") addLines(text, level.copy);
     else level.copy.children.push(text.replace(/[ \t\r\n]{2,}|[\t\r\n]/g, " "));
   }

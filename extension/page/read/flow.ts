@@ -15,6 +15,12 @@ export class Flow {
     return this.endsLine || this.owed.breaks > 0;
   }
 
+  /** The text after the indentation of its first line, which is otherwise left to the flow that adopts it. */
+  get indented(): string {
+    const indent = this.before?.spaces.replaceAll(" ", "") ?? "";
+    return indent.length > 1 ? indent + this.text : this.text;
+  }
+
   /** Ends the line, or with 2 the paragraph. */
   break(breaks: number): void {
     if (breaks) this.owed = { breaks: Math.max(breaks, this.owed.breaks), spaces: "" };

@@ -53,7 +53,7 @@ function table(copy: Copy): string {
   const grid = gridOf(copy);
   if (!grid) return inside(copy).text;
   const [head = [], ...body] = grid.rows.map((row) =>
-    row.map((cell) => (cell ? joinLines(inside(cell).text, "<br>").replaceAll("|", "\\|") : "")),
+    row.map((cell) => (cell ? joinLines(inside(cell).indented, "<br>").replaceAll("|", "\\|") : "")),
   );
   const columns = Array.from({ length: body.reduce((most, { length }) => Math.max(most, length), head.length) });
   const rows = [columns.map((_, at) => head[at]), columns.map(() => "---"), ...body.filter((row) => row.some(Boolean))];

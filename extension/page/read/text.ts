@@ -22,7 +22,7 @@ function writeChildren(flow: Flow, { tag, children }: Copy, inCode: boolean): vo
     else if (child.tag === "br") verbatim ? flow.add("\n") : flow.newLine();
     else if (isCell(child)) {
       if (cells++) flow.tab();
-      flow.add(textOf(child, verbatim) || namesOfImages(child).join(" "));
+      flow.add(flowOf(child, verbatim).indented || namesOfImages(child).join(" "));
     } else {
       const breaks = !isBlockTag(child.tag) ? 0 : PARAGRAPH.test(child.tag) && !verbatim ? 2 : 1;
       flow.break(breaks);
@@ -34,9 +34,13 @@ function writeChildren(flow: Flow, { tag, children }: Copy, inCode: boolean): vo
   }
 }
 
-/** The text as it is laid out: a line for each block, and tabs between cells. */
-export function textOf(copy: Copy, inCode = false): string {
+function flowOf(copy: Copy, inCode: boolean): Flow {
   const flow = new Flow();
   writeChildren(flow, copy, inCode);
-  return flow.text;
+  return flow;
+}
+
+/** The text as it is laid out: a line for each block, and tabs between cells. */
+export function textOf(copy: Copy, inCode = false): string {
+  return flowOf(copy, inCode).text;
 }
