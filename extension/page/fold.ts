@@ -75,6 +75,7 @@ function isClickable(draft: Draft, level: Level, size: number, holdsControls: bo
   if (holdsControls) {
     // A wrapper adds nothing to the controls inside it, unless it is a row or a card with text of its own.
     if (!pointed && !(isRow(level) && invitesClicks(element))) return false;
+    if (element instanceof HTMLLabelElement && element.contains(element.control)) return false;
     return /[\p{L}\p{N}]/u.test(
       draft
         .linesSince(level.position + 1)

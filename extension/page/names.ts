@@ -79,7 +79,9 @@ function withoutEcho(text: string, element: Element): string {
 
 function textOfLabel(label: Element): string {
   if (isNativeField(label) || isEditor(label)) return "";
-  return label.getAttribute("aria-label") || contentOf(label, !label.checkVisibility({ visibilityProperty: true }));
+  const text =
+    label.getAttribute("aria-label") || contentOf(label, !label.checkVisibility({ visibilityProperty: true }));
+  return text.trim() || (label.getAttribute("title") ?? "");
 }
 
 /** Labels that repeat each other count once. */

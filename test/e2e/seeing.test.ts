@@ -58,6 +58,13 @@ Use your work account.
   );
 
   shows(
+    "a label around an icon lends its title, and is no second control",
+    `<style>label { cursor: pointer }</style><p><label title=Dashed><input type=radio><svg width=9 height=9></svg></label>
+    <p><label><input type=radio aria-label=Arrow> 5</label>`,
+    ['[e radio "Dashed"]', '[e radio "Arrow"] 5'],
+  );
+
+  shows(
     "a nameless button's hint comes from its tooltip, or its icon of any family",
     `<p><button class=ui data-bs-original-title="Add due date"><svg width=9 height=9></svg></button>
     <p><button class=ui><svg class="svg octicon-kebab" width=9 height=9></svg></button>
