@@ -61,11 +61,17 @@ function nativeRole(element: Element): string {
   return isEditor(element) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
 }
 
+/** Some menus give a role only to the items that run a command. */
+function opensSubmenu(item: Element): boolean {
+  return item.hasAttribute("aria-haspopup") && item.matches("[role=menu] > [tabindex]");
+}
+
 /** The ARIA role, or "" for none. A declared role cannot hide a native control or a frame. */
 export function roleOf(element: Element): string {
   const native = nativeRole(element);
   const declared = element.getAttribute("role") ?? internal(element, "role");
-  if (!declared || native === "iframe") return native;
+  if (!declared) return native === "listitem" && opensSubmenu(element) ? "menuitem" : native;
+  if (native === "iframe") return native;
   const role = /[a-z]+/.exec(declared.toLowerCase())?.[0] ?? "";
   if (isControlRole(native) && !isControlRole(role)) return native;
   // A text box cannot hold options: it opens a list of them.

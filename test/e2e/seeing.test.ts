@@ -65,6 +65,12 @@ Use your work account.
   );
 
   shows(
+    "an item that opens a submenu is a menu item without saying so",
+    "<ul role=menu><li role=menuitem>Save<li tabindex=0 aria-haspopup=true>Export</ul>",
+    ['[e menuitem "Save"]', '[e menuitem "Export"]'],
+  );
+
+  shows(
     "a nameless button's hint comes from its tooltip, or its icon of any family",
     `<p><button class=ui data-bs-original-title="Add due date"><svg width=9 height=9></svg></button>
     <p><button class=ui><svg class="svg octicon-kebab" width=9 height=9></svg></button>
