@@ -32,6 +32,7 @@ export const UNCAUSED: Cause = { action: 0, chain: 0 };
 const postTask = scheduler.postTask.bind(scheduler);
 const currentEvent = method(window, "event");
 const targetOf = method(Event.prototype, "target");
+const typeOf = method(Event.prototype, "type");
 const lookUp = method(WeakMap.prototype, "get");
 const store = method(WeakMap.prototype, "set");
 const SOURCES = [WebSocket, EventSource, BroadcastChannel, Worker, HTMLMediaElement].map(({ prototype }) => prototype);
@@ -64,6 +65,12 @@ export function currentCause(): Cause {
     if (inheritsFrom(source, SOURCES[index])) return UNCAUSED;
   }
   return running ?? action;
+}
+
+/** The type of the event that is being handled, if any. */
+export function currentEventType(): string {
+  const event = currentEvent(window);
+  return event ? typeOf(event) : "";
 }
 
 export function isOurs(cause: Cause): boolean {

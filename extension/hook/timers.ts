@@ -1,11 +1,12 @@
-import type { WorkKind } from "../shared/hook";
-import { type Cause, currentCause, enter, finish, start } from "./causes";
+import { QUICK_TICK, type WorkKind } from "../shared/hook";
+import { type Cause, currentCause, currentEventType, enter, finish, start } from "./causes";
 import { type Anything, apply, wrap } from "./natives";
 
 const { max } = Math;
 const FRAME_MS = 16;
 /** Counted for a timer without a delay, so that an endless chain of them still runs out. */
 const LEAST_MS = 4;
+const QUICK_MS = 100;
 
 function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
   const workOfTimer: Record<number, number> = { __proto__: null } as never;
@@ -15,19 +16,19 @@ function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
     const asked = typeof args[1] === "number" || typeof args[1] === "string" ? +args[1] : 0;
     const delay = kind === "frame" ? FRAME_MS : max(asked || 0, LEAST_MS);
     let cause: Cause = currentCause();
-    const schedule = (): void => {
+    const schedule = (label: string): void => {
       cause = { action: cause.action, chain: cause.chain + delay };
-      const id = start(cause, kind);
+      const id = start(cause, kind, label);
       if (id) workOfTimer[timer] = id;
     };
     args[0] = function (this: unknown, ...passed: unknown[]): unknown {
       enter(cause);
       forget(timer);
-      if (kind === "interval") schedule();
+      if (kind === "interval") schedule(delay <= QUICK_MS ? QUICK_TICK : "");
       return apply(callback, this, passed);
     };
     const timer: number = apply(native, self, args);
-    schedule();
+    schedule(currentEventType());
     return timer;
   });
 

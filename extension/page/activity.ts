@@ -126,11 +126,13 @@ export async function settle(ms: number, inPassing: boolean): Promise<Settled> {
   collectDiverted();
   for (let drawn = false; ; ) {
     const refresh = aftermath ? undefined : pendingRefresh();
-    const all = listWork().concat(refresh ?? []);
-    const patience = patienceFor(all, refresh !== undefined);
-    const awaited = all.filter(({ kind, chain, age }) => chain <= patience[kind]?.chain && age < patience[kind].age);
     forgetMemos();
     const animations = aftermath?.animations() ?? [];
+    const all = listWork()
+      .filter((work) => !aftermath?.chores.hasWork(work))
+      .concat(refresh ?? []);
+    const patience = patienceFor(all, refresh !== undefined);
+    const awaited = all.filter(({ kind, chain, age }) => chain <= patience[kind]?.chain && age < patience[kind].age);
     const left = deadline - performance.now();
     if (left > 0 && (awaited.length || animations.length)) {
       for (const { finished } of animations) finished.then(tick, tick);

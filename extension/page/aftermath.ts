@@ -1,4 +1,5 @@
 import { HOOK_EVENTS } from "../shared/hook";
+import { Chores } from "./chores";
 import { focusedElement, roots } from "./dom";
 import { isDressing } from "./dressing";
 import { tell } from "./hook-channel";
@@ -13,6 +14,7 @@ const ECHOING_EVENTS = ["submit", "beforetoggle"];
 
 /** What an action sets off that no script schedules, and the hook therefore cannot see: animations and frames. */
 export class Aftermath {
+  readonly chores = new Chores();
   private readonly began = performance.now();
   private readonly address = location.href;
   private readonly alreadyAnimated = new Set(runningAnimations().map(animatedElement));
@@ -27,6 +29,7 @@ export class Aftermath {
   private readonly watching = new AbortController();
   private readonly observer = new MutationObserver((records) => {
     this.changed = true;
+    this.chores.noteChanges(records);
     for (const { type, target, attributeName } of records) {
       this.nodesChanged ||= type === "childList";
       this.echoes ||= attributeName === "open";
@@ -39,7 +42,11 @@ export class Aftermath {
     for (const root of roots()) {
       this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     }
-    addEventListener("input", () => Object.assign(this, { changed: true }), options);
+    const noteInput = (): void => {
+      this.changed = true;
+      this.chores.noteInput();
+    };
+    addEventListener("input", noteInput, options);
     for (const type of ECHOING_EVENTS) addEventListener(type, (event) => this.announced.push(event), options);
   }
 
@@ -65,10 +72,11 @@ export class Aftermath {
       const endsInTime = Number(animation.effect?.getComputedTiming().endTime) - elapsed <= left;
       const isOurs = (!this.looked || elapsed < FRESH_MS) && !this.alreadyAnimated.has(animatedElement(animation));
       if (!endsInTime || !isOurs || !animatedProperties(animation).length) continue;
+      this.chores.noteAnimation(animation);
       if (!isDressing(animation, focused, this.touched)) this.started.add(animation);
     }
     this.looked = true;
-    return running.filter((animation) => this.started.has(animation));
+    return running.filter((animation) => this.started.has(animation) && !this.chores.hasAnimation(animation));
   }
 
   /** Whether a spinner or the like is moving that was not before the action. */

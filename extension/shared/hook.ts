@@ -65,6 +65,9 @@ export const STAND_STILL_MS = 1000;
 /** An action that nobody ends, such as a load that no call waited for, ends by itself. */
 export const ACTION_MS = 10_000;
 
+/** A timer's label is the type of the event that set it, or this for an interval that has ticked and soon will again. */
+export const QUICK_TICK = "quick-tick";
+
 export const INTERNAL_ARIA = [
   "role",
   "ariaChecked",

@@ -190,6 +190,34 @@ inBothModes("waiting", (context) => {
     expect(site.take()).toEqual([true]);
   });
 
+  const RIPPLE = `go.style.cursor = "pointer"; go.onmousedown = () => {
+    const ink = go.appendChild(document.createElement("span"));
+    ink.style.cssText = "position: absolute; width: 9px; height: 9px; border-radius: 50%";
+    window.spread = ink.animate({ scale: [0, 4] }, 1200).finished;
+  }`;
+  const DIALOG = `const box = document.body.appendChild(document.createElement("div"));
+    box.innerHTML = "<button>Close</button>"; box.firstChild.focus(); let ticks = 0`;
+
+  // In these two, work that was waited for would lead to a request that is told as pending.
+  test("a ripple and its timer are not waited for once the page has answered", async () => {
+    await page("show('After')", `${RIPPLE}; go.onmouseup = () => setTimeout(get, 1200, 60000)`);
+    expect(await click()).toBe("<changes>\n- Before\n+ After\n</changes>");
+  });
+
+  test("a dialog's watch on the focus is not waited for", async () => {
+    await page(`${DIALOG}; setInterval(() => ++ticks === 21 && get(60000), 50)`);
+    expect(await click()).toMatch(/^<changes>\n\+ \[e\d+ button "Close"\]\n<\/changes>$/);
+  });
+
+  arrives("a ripple, where nothing else has changed", "await spread; show('After')", RIPPLE);
+  arrives("the click's own timer, beside a ripple", "show('…'); setTimeout(show, 1200, 'After')", RIPPLE);
+  arrives("an interval's silent ticks", "show('…'); let n = 0; setInterval(() => ++n === 5 && show('After'), 50)");
+
+  test("an interval that counts in a new dialog is waited for", async () => {
+    await page(`${DIALOG}; const id = setInterval(() => show(++ticks) === 9 && clearInterval(id), 50)`);
+    expect(await click()).toContain("+ 9\n");
+  });
+
   test("a card's lift under the pointer is not waited for, and a drawer that a checkbox slides in is", async () => {
     await open(`<style>div { transition: scale 1.2s } div:hover { scale: 1.02 }
         nav { position: fixed; top: 200px; left: 0; width: 99px; translate: -100px; transition: translate .1s .1s } :checked + nav { translate: 0 }</style>
