@@ -61,7 +61,8 @@ function summary(entries: Entry[]): string {
   const runs = [...Map.groupBy(entries, ({ conditions }) => conditions)].sort((a, b) => b[1].length - a[1].length);
   return [
     `- Targets that hold: ${entries.filter(({ holds }) => holds).length}.`,
-    `- Rows that fail: ${list(failed)}.`,
+    `- Rows that fail where bare work does too: ${list(failed.filter(({ missedBy }) => missedBy))}.`,
+    `- Rows that fail by our own costs: ${list(failed.filter(({ missedBy }) => !missedBy))}.`,
     `- Rows where a peer does better: ${list(lost)}.`,
     ...runs.map(
       ([conditions, some], index) =>
