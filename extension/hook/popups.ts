@@ -26,12 +26,18 @@ function isNew(popup: Window): boolean {
   }
 }
 
-/** Gives the name of a guarded window that stands for `target`, or undefined if Chrome opens none. */
-function openGuarded(target: string, opening: Opening, features?: string): string | undefined {
-  const name = /^(_blank|)$/i.test(target) ? `${PASSING_NAME}${Math.random()}` : target;
-  const popup: Window | null = apply(open, window, ["", name, features]);
+function isNameless(target: string): boolean {
+  return /^(_blank|)$/i.test(target);
+}
+
+/** A link or a form can be pointed at a window only by its name. */
+function nameFor(target: string): string {
+  return isNameless(target) ? `${PASSING_NAME}${Math.random()}` : target;
+}
+
+function guard(popup: Window | null, opening: Opening): Window | null {
   if (popup && isNew(popup)) emit(HOOK_EVENTS.opening, `${new URLSearchParams({ ...opening })}`);
-  return popup ? name : undefined;
+  return popup;
 }
 
 /** The address in full, if the site rules have a say in where it leads just now. */
@@ -55,12 +61,26 @@ function otherWindow(own: string | null): string | undefined {
 
 function tieOf(rel: string, target?: string): Opening["tie"] {
   if (/\bnoreferrer\b/i.test(rel)) return "noreferrer";
-  return NO_OPENER.test(rel) || (target === "_blank" && !/\bopener\b/i.test(rel)) ? "noopener" : "opener";
+  return NO_OPENER.test(rel) || (target?.toLowerCase() === "_blank" && !/\bopener\b/i.test(rel))
+    ? "noopener"
+    : "opener";
 }
 
-/** Only from this page does the request get this page as its referrer. */
-function follow(href: string, target: string, referrerPolicy: string): void {
-  Object.assign(document.createElement("a"), { href, target, referrerPolicy }).click();
+/** Gives the window of that name. A new one is blank and guarded. */
+function openGuarded(name: string, opening: Opening, features?: string): Window | null {
+  return guard(apply(open, window, ["", name, features]), opening);
+}
+
+/** Opens a guarded window and sends it on. Only a link of this page can set the policy for its referrer. */
+function openAndSend(target: string, opening: Opening, policy: string, features?: string): Window | null {
+  const { address: href, tie } = opening;
+  const referrerPolicy = tie === "noreferrer" ? "no-referrer" : policy;
+  const name = referrerPolicy ? nameFor(target) : target;
+  const popup = openGuarded(name, opening, features);
+  if (!popup) return null;
+  if (referrerPolicy) Object.assign(document.createElement("a"), { href, target: name, referrerPolicy }).click();
+  else popup.location.href = href;
+  return popup;
 }
 
 function guardOpen(native: typeof open, self: unknown, args: unknown[]): Window | null {
@@ -70,22 +90,22 @@ function guardOpen(native: typeof open, self: unknown, args: unknown[]): Window 
   const tie = tieOf(features);
   // The worker opens a tab that needs no opener, if it is there to be asked.
   if (tie !== "opener" && !emit(HOOK_EVENTS.opened, address)) return null;
-  const name = openGuarded(target, { address, tie }, features.replace(new RegExp(NO_OPENER, "gi"), ""));
-  if (!name) return null;
-  if (tie === "opener") return apply(open, window, [typed, name]);
-  follow(address, name, tie === "noreferrer" ? "no-referrer" : "");
-  return null;
+  // Loading the blank page a second time would wipe what the opener goes on to put there.
+  if (address === "about:blank") return guard(apply(native, self, args), { address, tie });
+  const popup = openAndSend(target, { address, tie }, "", features.replace(new RegExp(NO_OPENER, "gi"), ""));
+  return tie === "opener" ? popup : null;
 }
 
 function guardLink(event: MouseEvent, path: EventTarget[]): void {
   const link = path.find((node) => node instanceof HTMLAnchorElement || node instanceof HTMLAreaElement);
-  if (!link?.href || (link.hasAttribute("download") && link.origin === window.origin)) return;
+  if (!link?.href || link.isContentEditable || (link.hasAttribute("download") && link.origin === window.origin)) return;
   const target = event.ctrlKey || event.metaKey || event.shiftKey ? "_blank" : otherWindow(attribute(link, "target"));
   const address = target && ruledAddress(link.href);
-  const name = address && openGuarded(target, { address, tie: tieOf(link.rel, target) });
-  if (!name || (name === target && !NO_OPENER.test(link.rel))) return;
-  event.preventDefault();
-  follow(address, name, link.relList.contains("noreferrer") ? "no-referrer" : link.referrerPolicy);
+  if (!address) return;
+  const opening = { address, tie: tieOf(link.rel, target) };
+  // Chrome itself follows such a link into the window that has its name.
+  if (!isNameless(target) && opening.tie === "opener") openGuarded(target, opening);
+  else if (openAndSend(target, opening, link.referrerPolicy)) event.preventDefault();
 }
 
 /** Points the form at a guarded window, until the returned function is called. */
@@ -93,8 +113,10 @@ function guardForm(form: HTMLFormElement, submitter: HTMLElement | null): (() =>
   const setting = (name: string): string | null => submitter?.getAttribute(`form${name}`) ?? attribute(form, name);
   const target = otherWindow(setting("target"));
   const address = target && setting("method") !== "dialog" && ruledAddress(setting("action") || document.URL);
-  const name = address && openGuarded(target, { address, tie: tieOf(attribute(form, "rel") ?? "", target) });
-  if (!name || name === target) return undefined;
+  if (!address) return undefined;
+  const name = nameFor(target);
+  const popup = openGuarded(name, { address, tie: tieOf(attribute(form, "rel") ?? "", target) });
+  if (!popup || name === target) return undefined;
   const [element, key] = submitter?.hasAttribute("formtarget") ? [submitter, "formtarget"] : [form, "target"];
   const before: string | null = attribute(element, key);
   element.setAttribute(key, name);

@@ -37,7 +37,7 @@ function open(address: string): boolean {
 
 function divertNewTab(event: MouseEvent): void {
   const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-  if (!link || event.defaultPrevented || !/^https?:/.test(link.href)) return;
+  if (!link || link.isContentEditable || event.defaultPrevented || !/^https?:/.test(link.href)) return;
   if (link.hasAttribute("download") || link.relList.contains("opener")) return;
   const target = link.target || document.querySelector<HTMLBaseElement>("base[target]")?.target;
   if (target !== "_blank" && !event.shiftKey && !event.ctrlKey && !event.metaKey) return;

@@ -56,3 +56,28 @@ inBothModes("the first view of a new tab", ({ site, stack }) => {
     await agent.close();
   });
 });
+
+inBothModes("a new tab behaves as it does for a person", ({ site, stack }) => {
+  const help = site.page(
+    `<body><script>document.write(JSON.stringify([name, Boolean(opener)]))</script><button onclick="window.close()">Done</button>`,
+    { host: "help.test" },
+  );
+
+  test.each(RULES)("%s", async (_, args) => {
+    const agent = await (await stack.agent({ args: args.length ? [...args, "--site", "help.test"] : [] })).bind("work");
+    const opened = async (html) => {
+      await agent.go(site.page(html));
+      return Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Get"']))?.[1]);
+    };
+    const viewOf = async (html) => agent.view({ tab: await opened(html) });
+    expect(await viewOf(script(`window.open('${help}')`))).toContain('["",true]');
+    expect(await viewOf(`<a href="${help}" target=_BLANK>Get</a>`)).toContain('["",false]');
+    expect(await viewOf(script("window.open('about:blank').document.body.append('Receipt')"))).toContain("Receipt");
+    expect(await opened(`<div contenteditable><a href="${help}" target=_blank>Get</a> more</div>`)).toBeNaN();
+
+    const tab = await opened(`<a href="${help}" target=_blank>Get</a>`);
+    await agent.call("bb_act", { tab, steps: [{ do: "click", target: '"Done"' }] });
+    await eventually(async () => !(await agent.call("bb_tabs")).includes(`tab=${tab} `));
+    await agent.close();
+  });
+});

@@ -10,6 +10,14 @@ import type { Tab } from "../tab/tab";
 import { urlRefusal } from "../urls";
 import { shownUrl } from "../view/tab-line";
 
+/** A page may close its own tab only if it is the first there, and "Back" must not lead to our blank one. */
+function forgetBlankPage({ session }: Tab): void {
+  const stop = session.on("Page.frameNavigated", () => {
+    stop();
+    session.post("Page.resetNavigationHistory", undefined);
+  });
+}
+
 async function openInBackground(source: Tab, url: string): Promise<void> {
   const { conversation } = source;
   const refusal = urlRefusal(url, siteRules(conversation));
@@ -22,6 +30,7 @@ async function openInBackground(source: Tab, url: string): Promise<void> {
   await tab.enqueue(source.signal, async () => {
     await tab.wake();
     tab.frames.expectNavigation();
+    forgetBlankPage(tab);
     tab.session.post("Page.navigate", { url, referrer, referrerPolicy: "strictOriginWhenCrossOrigin" });
   });
   awaitFirstPage(tab, url);
