@@ -1,15 +1,28 @@
 import { clean } from "../shared/escape";
-import { showsOwnText } from "./sight";
+import { showsOwnText, sightOf } from "./sight";
 import { styleOf } from "./style-cache";
 
 /** MathML on one line, in the notation of a calculator: `(a+b)/2`, `x^2`, `√(x+1)`. */
 
 const MOST_DEPTH = 100;
-const DRAWN = { opacityProperty: true, visibilityProperty: true };
 const TOKEN = /^m([inos]|text)$/;
 const FUNCTION_APPLICATION = /\u2061/g;
+const INVISIBLE_TIMES = "\u2062";
+/** Marks over a letter, as the characters that combine with it. */
+const ACCENTS = new Map(
+  Object.entries({
+    "^": "\u0302",
+    ˆ: "\u0302",
+    "¯": "\u0304",
+    "‾": "\u0304",
+    "~": "\u0303",
+    "˜": "\u0303",
+    "˙": "\u0307",
+    "→": "\u20d7",
+  }),
+);
 /** Needs no brackets as an operand. */
-const ATOM = /^([\d.]+|lim|log|ln|sin|cos|tan|min|max|.|\([^()]*\))?$/u;
+const ATOM = /^([\d.]+|lim|log|ln|sin|cos|tan|min|max|.\p{M}?|\([^()]*\))?$/u;
 /** Binds less tightly than a fraction's slash. */
 const LOOSE = /^[-+−±=≠<>≤≥≈→,;()[\]]?$/;
 
@@ -48,17 +61,31 @@ function scripts(parts: string[]): string {
   return parts.map(script).join("");
 }
 
+/** A product needs its sign before a number, or 2 times a half would read as two and a half. */
+function isNumberNext({ nextElementSibling: next }: Element): boolean {
+  return /^\s*\d/.test(next?.textContent ?? "");
+}
+
 /** Only in `mtext`, or alone, does a space mean something. */
 function token(element: Element, depth: number): string {
-  const isDrawn = showsOwnText(element, styleOf(element));
+  const showsText = showsOwnText(element, styleOf(element));
   const piece = (child: Node): string =>
-    child instanceof Element ? linear(child, depth + 1) : child instanceof Text && isDrawn ? child.data : "";
-  const text = clean([...element.childNodes].map(piece).join("").replace(FUNCTION_APPLICATION, " "));
+    child instanceof Element ? linear(child, depth + 1) : child instanceof Text && showsText ? child.data : "";
+  const written = [...element.childNodes].map(piece).join("");
+  if (written === INVISIBLE_TIMES && showsText) return isNumberNext(element) ? "×" : "";
+  const text = clean(written.replace(FUNCTION_APPLICATION, " "));
   return element.localName === "mtext" ? text : text.trim() || text;
 }
 
+/** The formula itself may be put away, behind a drawing of it. */
+function isDrawn(element: Element, depth: number): boolean {
+  const style = styleOf(element);
+  const seen = sightOf(element, style, style.display, "shown");
+  return seen === "shown" || (depth === 0 && seen === "clipped");
+}
+
 export function linear(element: Element, depth = 0): string {
-  if (depth > MOST_DEPTH || !element.checkVisibility(DRAWN)) return "";
+  if (depth > MOST_DEPTH || !isDrawn(element, depth)) return "";
   const children = [...element.children];
   if (!children.length || !(element instanceof MathMLElement) || TOKEN.test(element.localName))
     return token(element, depth);
@@ -73,8 +100,9 @@ export function linear(element: Element, depth = 0): string {
       return `√(${row(children, parts)})`;
     case "mroot":
       return `${grouped(first)}^(1/${grouped(second)})`;
-    case "msup":
     case "mover":
+      return grouped(first) + (ACCENTS.get(second) ?? scripts(["", second]));
+    case "msup":
       return grouped(first) + scripts(["", second]);
     case "msub":
     case "munder":

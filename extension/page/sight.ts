@@ -73,7 +73,12 @@ function isPutAway(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.backfaceVisibility === "hidden" && facesAway(element)) return true;
   const box = element.getBoundingClientRect();
   if (!box.width || !box.height) return /(^| )0( |$)/.test(style.scale);
-  const { offsetLeft, offsetTop, offsetParent } = element as HTMLElement;
+  // SVG and MathML have no offsets.
+  const {
+    offsetLeft = Number.parseFloat(style.left),
+    offsetTop = Number.parseFloat(style.top),
+    offsetParent,
+  } = element as HTMLElement;
   if (style.position === "fixed" && !offsetParent) {
     return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
   }

@@ -29,6 +29,8 @@ const FORMULAS = [
   ["munderover{∑ mrow{i = 1} n} sin \u2061 i", "∑_(i=1)^n sin i"],
   ["mmultiscripts{C mprescripts{} 6 14}", "_6^14 C"],
   ["( mtable{mtr{mtd{1} mtd{2}} mtr{mtd{3} mtd{4}}} )", "(1, 2; 3, 4)"],
+  ["2 \u2062 mfrac{1 2} + 3 \u2062 x", "2×(1/2)+3x"],
+  ["msup{mover{x ¯} 2} + mover{y ^}", "x\u0304^2+y\u0302"],
   ["x mphantom{+ 1}", "x"],
 ];
 
