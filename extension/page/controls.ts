@@ -147,7 +147,9 @@ export function iconIn(element: Element): string | undefined {
   const classes = `${icon?.getAttribute("class") ?? ""} ${element.getAttribute("class") ?? ""}`;
   return (
     icon?.getAttribute("data-icon") ??
-    /\b(?:[a-z]*icon|fa|bi|mdi|lucide|ti)-(?!solid|regular|fw|tabler|icon)([a-z][a-z-]+)/.exec(classes)?.[1] ??
+    /\b(?:(?!fav|lex|sil)[a-z]*icon|fa|bi|mdi|lucide|ti)-(?!solid|regular|fw|tabler|icon)([a-z][a-z-]+)/.exec(
+      classes,
+    )?.[1] ??
     /#(?:icon-)?([a-z][a-z-]+)$/.exec(sprite?.getAttribute("href") ?? sprite?.getAttribute("xlink:href") ?? "")?.[1]
   );
 }

@@ -14,13 +14,16 @@ function isList(element: Element): boolean {
 }
 
 /** The items that count, through any wrappers. */
-function itemsIn(parent: Element): Element[] {
-  return childrenOf(parent).flatMap((child) => {
-    if (!(child instanceof Element)) return [];
-    const { display } = styleOf(child);
-    if (display === "list-item") return tagOf(child) === "summary" ? [] : child;
-    return display === "none" || isList(child) ? [] : itemsIn(child);
-  });
+function itemsIn(list: Element): Element[] {
+  const items: Element[] = [];
+  const pending = childrenOf(list).reverse();
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (!(node instanceof Element) || tagOf(node) === "summary") continue;
+    const { display } = styleOf(node);
+    if (display === "list-item") items.push(node);
+    else if (display !== "none" && !isList(node)) for (const child of childrenOf(node).reverse()) pending.push(child);
+  }
+  return items;
 }
 
 /** The markers of one walk, which counts each list once. */

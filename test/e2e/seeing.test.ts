@@ -40,6 +40,18 @@ Use your work account.
     "Prose",
   ]);
 
+  shows(
+    "no-break spaces do not make code of a paragraph",
+    `<p style="font-family: monospace">&nbsp;&nbsp;One\n      paragraph</p>`,
+    ["One paragraph"],
+  );
+
+  shows(
+    "a class that only ends like an icon's gives no name",
+    `<table><tr><td>Site<td><i class=favicon-large style="display: inline-block; width: 9px; height: 9px"></i></table>`,
+    ["| Site | |"],
+  );
+
   test("a reading keeps that indentation too", async () => {
     await open(CODE_LINES);
     for (const format of ["text", "markdown"]) {
@@ -448,7 +460,7 @@ Use your work account.
     );
     expect(wide).toMatch(/\[more: cursor=\w+\]$/);
     const deep =
-      await open(`<div id=r></div><script>let at = r; for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement("span"));
+      await open(`<ol><li>First</li><div id=r></div></ol><script>let at = r; for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement("span"));
       at.innerHTML = "<button onclick='record(1)'>Deep</button>"</script>`);
     await context.agent.act(["click", refOf(deep, "Deep")]);
     expect(site.take()).toEqual([1]);
