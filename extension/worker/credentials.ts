@@ -55,9 +55,9 @@ const IN_ADDRESS = [
 const UNQUOTED_JSON = pair(
   String.raw`(?<![\p{L}\d_-])(?<name>${NAME})"?: ?(?<value>\d{3,40}(?= ?[,}\n])|\["[^\]]{1,200}\])`,
 );
-/** Too like ordinary prose for any name but a secret's: "OTP: 4821" is masked and "auth: 1200ms" is not. */
+/** Too like ordinary prose for any name but a secret's: "OTP: 4821" is masked and neither "auth: 1200ms" nor "OTP is 6-digit" is. */
 const SHORT_IN_LOG = pair(
-  String.raw`(?<![\p{L}\d_./-])(?<name>${NAME})(?::| =| is:?) (?<value>(?=[^\s"'\\<,;(]{0,40}\d)[^\s"'\\<,;()\[\]{}]{3,100})`,
+  String.raw`(?<![\p{L}\d_./-])(?<name>${NAME})(?::| =| is:?) (?!\d[\d+–-]{0,6} ?(?:digits?|char(?:acter)?s?)\b)(?<value>(?=[^\s"'\\<,;(]{0,40}\d)[^\s"'\\<,;()\[\]{}]{3,100})`,
 );
 /** A month, or a year in short. Under any other name, so small a number is a count. */
 const EXPIRY_NUMBER = pair(

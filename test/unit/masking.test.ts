@@ -121,6 +121,7 @@ describe("credentials that no field has shown", () => {
     '{"required":["password","email"],"grades":["A","B","C","D"]}',
     "Password is too short. The password is incorrect. Password is missing, password is OK\npassword: undefined",
     "The password is weak. Your password is about to expire. Password is case-sensitive. The password was changed",
+    "Password is 8-64 characters. The PIN is 4digits, the OTP is 6-digit, and a password is 12+ chars",
     "function login({ password: given, user }) { this.password = given; }\ntype Login {\n  password: String\n}",
     '{"coupon":"SPRING","expiry":"12/30","month":12,"exp":1798900000}',
     "Basic authentication failed. SyntaxError: Unexpected token: identifier",
