@@ -7,7 +7,7 @@ import { isBlock, isCell, isRow, type Level } from "./level";
 import { BULLET } from "./markers";
 import { givenName, nameOf } from "./names";
 import { headingLevel, isControlRole } from "./roles";
-import { signOf } from "./signs";
+import { hiddenSignOf, signOf } from "./signs";
 
 /** Rewrites a small element once all its content is known, so that a control is read beside what it belongs to. */
 
@@ -103,7 +103,8 @@ function asClickable(level: Level, lines: string[], size: number): string[] {
 }
 
 function signIn({ element, parent, sight, spokenFor }: Level): string {
-  if (sight !== "shown" || spokenFor !== undefined) return "";
+  if (spokenFor !== undefined) return "";
+  if (sight !== "shown") return sight === "clipped" && parent?.sight === "shown" ? hiddenSignOf(element) : "";
   return signOf(element, parent && isCell(parent) ? parent.element : undefined);
 }
 

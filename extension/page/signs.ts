@@ -1,12 +1,26 @@
 import { shorten } from "../../src/protocol/text";
 import { clean } from "../shared/escape";
 import { iconIn } from "./controls";
-import { roleOf } from "./roles";
+import { textOf } from "./names";
+import { CONTROL_SELECTOR, roleOf } from "./roles";
+import { sight } from "./sight";
+import { styleOf } from "./style-cache";
+import { isOutOfFlow, NO_COLOR } from "./styles";
 
 /** What an element without text shows by its shape or colour: a status dot, a row of stars, a tick in a table. */
 
+const PICTURES = "svg,img";
+const NAMED = '[aria-label],[aria-labelledby],[title],[alt]:not([alt=""])';
 const LARGEST = { width: 200, height: 64 };
 const NAME_SIZE = 80;
+/** Hidden text that is any longer is no icon's name, and none of it is told. */
+const HIDDEN_NAME_SIZE = 40;
+
+function hasIconForm(element: Element): boolean {
+  if (!/^(img|status|)$/.test(roleOf(element))) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return width > 1 && height > 1 && width <= LARGEST.width && height <= LARGEST.height;
+}
 
 /** Beside text, an icon without a name is an ornament. */
 function fillsCell(element: Element, cell: Element | undefined): boolean {
@@ -21,8 +35,38 @@ export function signOf(element: Element, cell: Element | undefined): string {
     element.getAttribute("title") ||
     (element.localName === "svg" && element.querySelector(":scope > title")?.textContent) ||
     (fillsCell(element, cell) && iconIn(element));
-  if (!name || !/^(img|status|)$/.test(roleOf(element))) return "";
-  const { width, height } = element.getBoundingClientRect();
-  const isIconSized = width > 1 && height > 1 && width <= LARGEST.width && height <= LARGEST.height;
-  return isIconSized ? shorten(clean(name).trim(), NAME_SIZE) : "";
+  return name && hasIconForm(element) ? shorten(clean(name).trim(), NAME_SIZE) : "";
+}
+
+function drawsPicture(element: Element): boolean {
+  if (element.matches(PICTURES) || element.querySelector(PICTURES)) return true;
+  const { backgroundImage, backgroundColor } = styleOf(element);
+  const hasGlyph = getComputedStyle(element, "::before").content !== "none";
+  return hasGlyph || backgroundImage !== "none" || !NO_COLOR.test(backgroundColor);
+}
+
+/** Whether a node is an icon that says nothing, apart from the text of `hidden`. */
+function isMuteIcon(node: Node | null, hidden: Element): boolean {
+  if (!(node instanceof Element) || node.matches(NAMED) || node.querySelector(`${NAMED},${CONTROL_SELECTOR}`))
+    return false;
+  const words = node.textContent.replace(/\p{Co}/gu, "").trim();
+  const isMute = words === (node.contains(hidden) ? hidden.textContent.trim() : "");
+  return isMute && hasIconForm(node) && sight(node) === "shown" && drawsPicture(node);
+}
+
+function neighbour(element: Element, side: "previousSibling" | "nextSibling"): Node | null {
+  let node = element[side];
+  while (node && !(node instanceof Element) && !(node instanceof Text && node.data.trim())) node = node[side];
+  return node;
+}
+
+/** Of a clipped element in a shown one: its text, if that is put away for screen readers to name an icon at its place. */
+export function hiddenSignOf(hidden: Element): string {
+  if (hidden.firstElementChild || !isOutOfFlow(styleOf(hidden))) return "";
+  if (roleOf(hidden) || hidden.matches("label,[aria-hidden=true]")) return "";
+  const name = textOf(hidden);
+  if (!name || name.length > HIDDEN_NAME_SIZE) return "";
+  const [before, after] = [neighbour(hidden, "previousSibling"), neighbour(hidden, "nextSibling")];
+  const icons = before || after ? [before, after] : [hidden.parentElement];
+  return icons.some((icon) => isMuteIcon(icon, hidden)) ? name : "";
 }

@@ -35,6 +35,44 @@ test.each(["bb_snapshot", "bb_read"])("%s leaves out text that is hidden in a ra
   expect(words).toEqual(SHOWING.flatMap((_, at) => [`shown${at}`, `shown${at}`]));
 });
 
+test.each(["bb_snapshot", "bb_read"])(
+  "%s leaves out a drawing or a part of a formula that is put away",
+  async (tool) => {
+    await context.open(
+      `<math><mtext>shown</mtext><mtext style="position: absolute; left: -9999px">hidden</mtext></math>
+    <svg style="position: absolute; top: -9999px"><text y=20>hidden</text></svg>`,
+    );
+    expect((await context.agent.call(tool)).match(/hidden|shown/g)).toEqual(["shown"]);
+  },
+);
+
+test.each(["bb_snapshot", "bb_read"])("%s tells short text for screen readers only as an icon's name", async (tool) => {
+  const sr = (text, tag = "span") => `<${tag} class=sr>${text}</${tag}>`;
+  const cells = [
+    `<svg aria-hidden=true></svg>${sr("shown0")}`,
+    `${sr("shown1")} <i class=glyph></i>`,
+    `<i style="background: green">${sr("shown2")}</i>`,
+    `<svg aria-label=shown3></svg>${sr("hidden")}`,
+    sr("hidden"),
+    `<i></i>${sr("hidden")}`,
+    `<svg></svg>Text${sr("hidden")}`,
+    `<svg></svg>${sr("hidden ".repeat(7))}`,
+    `<svg></svg>${sr("hidden", "label")}`,
+    `<svg style="opacity: 0"></svg>${sr("hidden")}`,
+    `<svg></svg><div style="height: 0; overflow: hidden">hidden</div>`,
+    `<div class=sr><svg></svg>${sr("hidden")}</div>`,
+  ];
+  await context.open(`<style>.sr { position: absolute; width: 1px; height: 1px; overflow: hidden } td { background: #eee }
+    svg, i { display: inline-block; width: 16px; height: 16px } .glyph::before { content: "\\f00c" }</style>
+    <table>${cells.map((cell) => `<tr><td>Plan<td>${cell}`).join("")}</table>`);
+  expect((await context.agent.call(tool)).match(/(hidden|shown)\d*/g)).toEqual([
+    "shown0",
+    "shown1",
+    "shown2",
+    "shown3",
+  ]);
+});
+
 test("a control that is all but transparent can still be used", async () => {
   await context.open(`<button style="opacity: 0.01" onclick="record('clicked')">Over</button>`);
   await context.agent.act(["click", '"Over"']);

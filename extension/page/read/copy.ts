@@ -13,7 +13,7 @@ import { markOf } from "../nodes";
 import { headingLevel, isControl, isEditor, isNativeField, roleOf } from "../roles";
 import { filledSecrets, isSecret } from "../secrets";
 import { type Sight, showsText, sight, sightOf, type TextHolder } from "../sight";
-import { signOf } from "../signs";
+import { hiddenSignOf, signOf } from "../signs";
 import { Slices } from "../slices";
 import { styleOf } from "../style-cache";
 import type { Span } from "../walk";
@@ -104,11 +104,11 @@ function fieldText(field: HTMLInputElement | HTMLTextAreaElement | HTMLSelectEle
   return withoutUnseen(/^(submit|button|reset)$/.test(field.type) ? field.value : shownValue(field, roleOf(field)));
 }
 
-/** The name of an icon that says something. One in a control is only a part of that. */
-function signIn(element: Element, parent: Element | undefined): string {
-  const cell = parent && /^t[dh]$/.test(ROLE_TAGS.get(roleOf(parent)) ?? "") ? parent : undefined;
-  const sign = (roleOf(element) === "img" && givenName(element)) || signOf(element, cell);
-  return sign && !closest(element, isControl) ? sign : "";
+/** The name of an icon that says something. */
+function signIn({ element, sight: seen }: Level, parent: Level | undefined): string {
+  if (seen !== "shown") return seen === "clipped" && parent?.sight === "shown" ? hiddenSignOf(element) : "";
+  const isInCell = parent && /^t[dh]$/.test(ROLE_TAGS.get(roleOf(parent.element)) ?? "");
+  return (roleOf(element) === "img" && givenName(element)) || signOf(element, isInCell ? parent.element : undefined);
 }
 
 class Copier {
@@ -196,14 +196,15 @@ class Copier {
     this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim, told: this.told });
   }
 
-  private exit({ element, copy, sight: seen, told }: Level): void {
+  private exit(level: Level): void {
     this.stack.pop();
-    if (told < this.told || seen !== "shown" || !this.started || this.extent.sameTags) return;
+    if (level.told < this.told || !this.started || this.extent.sameTags) return;
     const parent = this.stack.at(-1);
-    const sign = signIn(element, parent?.element);
-    if (!sign) return;
+    const sign = signIn(level, parent);
+    // An icon in a control is only a part of that.
+    if (!sign || closest(level.element, isControl)) return;
     // Inside an icon's `i` it would pass for emphasis.
-    (parent?.copy ?? copy).children.push(` ${sign} `);
+    (parent ?? level).copy.children.push(` ${sign} `);
     this.told++;
   }
 
