@@ -4,6 +4,7 @@ import { secretFieldError } from "../shared/secret-field";
 import type { Point } from "../shared/target";
 import { beginAction, endAction, type Settled, settle } from "./activity";
 import { aim, aimThroughFrame, frameTransform, refuseDisabled, refuseUnusable } from "./aim";
+import { followInput, inputWentToCanvas } from "./canvases";
 import { beginCapture, coverFrame, endCapture, layout, revisit, watchChanges } from "./capture";
 import { chosenIn } from "./choices";
 import { copySelection, offerPaste, refuseFocusedSecret } from "./clipboard";
@@ -126,7 +127,11 @@ export const api = {
 
   looksUnfinished,
   giveWay,
-  beginAction,
+  beginAction(clipboard: string): Promise<void> {
+    followInput();
+    return beginAction(clipboard);
+  },
+  inputWentToCanvas,
   async settle(ms: number, inPassing = false, shown?: { size?: number }): Promise<Settled> {
     const settled = await settle(ms, inPassing);
     forgetMemos();

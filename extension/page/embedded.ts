@@ -1,4 +1,5 @@
-import { FRAME_LINE } from "../shared/marks";
+import { FRAME_LINE, ON_CANVAS } from "../shared/marks";
+import { isDrawingSurface, isLowerLayer } from "./canvases";
 import { invitesClicks, isPointerCursor } from "./clickable";
 import { bracket, writeClickable, writeControl } from "./controls";
 import type { Draft } from "./draft";
@@ -33,7 +34,9 @@ export function writeEmbedded(draft: Draft, element: Element, role: string, pare
     if (element.clientWidth > LEAST_MEDIA_PX)
       draft.add(` ${bracket(element, "embed", nameOf(element, tag), " read it with bb_read")} `, 32);
   } else if (MEDIA.has(tag)) {
-    if (element.clientWidth > LEAST_MEDIA_PX) draft.add(` ${bracket(element, tag, nameOf(element, tag))} `, 12);
+    const state = isDrawingSurface(element) ? ON_CANVAS : "";
+    if (element.clientWidth > LEAST_MEDIA_PX && !isLowerLayer(element))
+      draft.add(` ${bracket(element, tag, nameOf(element, tag), state)} `, 12);
   } else if (role === "progressbar" || role === "meter") {
     const value = element.getAttribute("aria-valuenow") ?? element.getAttribute("value");
     draft.add(` ${bracket(element, role, nameOf(element, role), value ? ` ="${Number(value)}"` : "")} `, 16);

@@ -22,3 +22,6 @@ export function documentOf(key: NodeKey): string {
 export function firstKey(line: string): NodeKey {
   return line.slice(line.indexOf("\u0001") + 1, line.indexOf("\u0002"));
 }
+
+/** Ends the brackets of a large canvas. */
+export const ON_CANVAS = " see it with bb_screenshot";

@@ -110,7 +110,8 @@ async function runSteps(tab: OwnedTab, steps: Step[], planned: Perform[], explai
       return { failure, body: shown?.body === NOTHING_CHANGED ? undefined : shown?.body };
     }
     acted = true;
-    sightings = { glimpse: action.glimpse ?? sightings.glimpse, view: action.view };
+    const frames = action.frames.size ? action.frames : sightings.frames;
+    sightings = { glimpse: action.glimpse ?? sightings.glimpse, view: action.view, frames };
   }
   return outcome(tab, sightings);
 }

@@ -3,6 +3,8 @@ import { quote, shorten } from "../../../src/protocol/text";
 import type { View } from "../../page/view";
 import { plainText } from "../../shared/escape";
 import type { OwnedTab } from "../ownership";
+import type { Frame } from "../tab/frames";
+import { noteCanvas } from "./canvas-note";
 import type { Listing } from "./cursors";
 import { diffLines, writeHunks } from "./diff";
 import { firstView, pageListing, wholeView } from "./look";
@@ -10,10 +12,11 @@ import { shownUrl } from "./tab-line";
 
 export const NOTHING_CHANGED = "nothing changed";
 
-/** What an action has already seen of the page: its lines part way, and its main frame at the end. */
+/** What an action has already seen of the page: its lines part way, its main frame at the end, and the frames of its input. */
 export interface Sightings {
   glimpse?: string[];
   view?: View;
+  frames?: Set<Frame>;
 }
 
 /** Makes sure that there is a view to tell an action's changes against. */
@@ -29,7 +32,7 @@ function sizeOf(lines: string[]): number {
 /** What has changed since the baseline, or the view itself where that is the better account. */
 export async function changesSince(
   tab: OwnedTab,
-  { glimpse, view }: Sightings,
+  { glimpse, view, frames }: Sightings,
 ): Promise<Listing | typeof NOTHING_CHANGED> {
   const before = tab.baseline;
   if (!before || before.document !== tab.frames.main.document) return firstView(tab, REPLY_BYTES, undefined, view);
@@ -44,5 +47,6 @@ export async function changesSince(
   if (lines.length) return { open: "<changes>", close: "</changes>", lines, tab: tab.number };
   const fleeting = diffLines(before.lines, glimpse ?? before.lines).flatMap(({ added }) => added);
   if (fleeting.length) tab.conversation.tell(tab, "shown briefly", quote(shorten(plainText(fleeting.join(" ")), 200)));
+  await noteCanvas(tab, frames ?? []);
   return NOTHING_CHANGED;
 }
