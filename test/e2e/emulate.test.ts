@@ -200,7 +200,7 @@ describe("a process that also serves a tab of the person's", () => {
     await agent.call("bb_emulate", WIDE);
     expect(await agent.act(["click", '"Open"'])).not.toContain("emulation");
     expect(await facts(agent)).toBe(TOKYO);
-    await agent.view({ tab: 2 });
+    expect(await agent.fail("bb_emulate", { tab: 2, locale: "it-IT" })).toContain("another of your tabs has set");
     await context.browser.inWorker(async () => chrome.tabs.ungroup((await chrome.tabs.query({ title: "Kept" }))[0].id));
     const persons = await context.browser.target(popup);
     await eventually(async () => (await persons.evaluate(clock)) === usual);

@@ -9,6 +9,7 @@ import type { Handler } from "./types";
 
 /** Values that mean "as it really is". */
 const USUAL: unknown[] = ["", "online", 1];
+const TAKEN = "another of your tabs has set the locale or time zone of a process that both use. Reset it there first.";
 
 function differences(one: Emulation, other: Emulation): (keyof Emulation)[] {
   return (Object.keys({ ...one, ...other }) as (keyof Emulation)[]).filter((name) => one[name] !== other[name]);
@@ -38,7 +39,9 @@ export const emulate: Handler<"bb_emulate"> = async ({ reset, tab: _, ...typed }
   } catch (error) {
     await change(tab, before).catch(() => {});
     if (error instanceof BridgeError) throw error;
-    throw new BridgeError("not_actionable", `Chrome refused, and nothing was changed: ${messageOf(error)}`);
+    const message = messageOf(error);
+    const why = message.includes("already in effect") ? TAKEN : message;
+    throw new BridgeError("not_actionable", `Chrome refused, and nothing was changed: ${why}`);
   }
   // Resize and media listeners run in the next frame.
   if (!tab.frames.main.failure) await ifStillThere(callPage(tab, tab.frames.main, "nextFrame"));
