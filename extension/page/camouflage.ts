@@ -154,7 +154,7 @@ export function isCamouflaged(element: Element, color: string): boolean {
   if (!isLikePage(color) && !element.hasAttribute("style")) return false;
   const backdrop = backdropOf(element);
   if (!(distance(color, backdrop.color) <= ALIKE) || !(element instanceof HTMLElement)) return false;
-  if (getComputedStyle(element).webkitTextFillColor !== color || !isAmidReadableText(element)) return false;
+  if (!isAmidReadableText(element)) return false;
   for (const around of lineage(element)) {
     if (!isPlain(around)) return false;
     if (around === backdrop.element) break;

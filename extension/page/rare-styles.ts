@@ -1,5 +1,5 @@
 import { memo } from "./memo";
-import { isFaint } from "./styles";
+import { isIllegible } from "./styles";
 
 const FAR_PX = -500;
 
@@ -21,7 +21,7 @@ export function hasRareStyle(element: Element, style: CSSStyleDeclaration): bool
   const kind = kindOf(element);
   const known = plainKinds(document);
   if (known.has(kind)) return false;
-  if ((element as HTMLElement).offsetLeft < FAR_PX || isFaint(style)) return true;
+  if ((element as HTMLElement).offsetLeft < FAR_PX || isIllegible(style)) return true;
   if (style.clipPath !== "none" || style.scale !== "none" || style.translate !== "none") return true;
   known.add(kind);
   return false;

@@ -17,6 +17,7 @@ import { keyOf } from "./nodes";
 import { listener, reportSecret } from "./report";
 import { isEditor, isNativeField } from "./roles";
 import { watchForSlots } from "./slots";
+import { drawsDots } from "./styles";
 
 /** The one judge of what is secret. Every reader and every input path asks it. */
 
@@ -142,7 +143,7 @@ function looksSecret(element: Element): boolean {
   }
   if (SECRET_AUTOCOMPLETE.test(purposeOf(element))) return true;
   if (passwordNames.has(`#${element.id}`) || passwordNames.has(`=${element.getAttribute("name")}`)) return true;
-  if (/disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"))) return true;
+  if (drawsDots(getComputedStyle(element))) return true;
   if (element instanceof HTMLInputElement && isCardNumber(element.value)) return true;
   // "Show" may swap in a field that has nothing in common with the old one but its value.
   if (type === "text" && redactor.holds(valueOfField(element))) return true;

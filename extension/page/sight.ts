@@ -3,13 +3,20 @@ import { closest, parentOf } from "./dom";
 import { memo } from "./memo";
 import { hasRareStyle } from "./rare-styles";
 import { secretSlots } from "./slots";
-import { FLATTENED, isFaint, isOutOfFlow, NO_COLOR } from "./styles";
+import { FLATTENED, isIllegible, isOutOfFlow, NO_COLOR } from "./styles";
 
 /**
  * How much of an element a person can see. `invisible` and `clipped` elements may still hold something visible;
  * a `transparent` one can still be pointed at.
  */
 export type Sight = "shown" | "transparent" | "invisible" | "clipped" | "gone";
+
+/** Elements whose content is never drawn in their place. Chrome calls those of SVG visible. */
+export const UNDRAWN = new Set(
+  "script style noscript template head datalist link meta source track defs symbol clipPath mask pattern marker".split(
+    " ",
+  ),
+);
 
 const PLAINLY_VISIBLE = { opacityProperty: true, visibilityProperty: true };
 const EMPTY_CLIP = /^rect\([01]px,? [01]px,? [01]px,? [01]px\)/;
@@ -27,7 +34,7 @@ export function sightOf(element: Element, style: CSSStyleDeclaration, display: s
     faded = style.opacity === "0" && !fadesIn(element, style);
   }
   const rare = hasRareStyle(element, style) && !fadesIn(element, style);
-  const sight = parent === "transparent" || faded || (rare && isFaint(style)) ? "transparent" : "shown";
+  const sight = parent === "transparent" || faded || (rare && isIllegible(style)) ? "transparent" : "shown";
   if (display === "inline") return parent === "clipped" || (rare && isPutAway(element, style)) ? "clipped" : sight;
   if (parent === "clipped" && !(isOutOfFlow(style) && escapesClip(element, style.position))) return parent;
   const { transform } = style;
@@ -111,18 +118,23 @@ const scrollsUpwards = memo((element: Element): boolean => {
   return flexDirection === "column-reverse" && /auto|scroll/.test(overflowY);
 });
 
+function isPainted({ fill, fillOpacity, stroke }: CSSStyleDeclaration): boolean {
+  return (fill !== "none" && fillOpacity !== "0" && !NO_COLOR.test(fill)) || stroke !== "none";
+}
+
 /** Whether the text nodes directly inside a shown element are drawn, and may be told. */
 export function showsOwnText(element: Element, style: CSSStyleDeclaration): boolean {
   if (secretSlots().has(element)) return false;
   if (element.localName === "details") return (element as HTMLDetailsElement).open;
   const size = Number.parseFloat(style.fontSize);
-  // A drawing has a scale of its own.
-  const isSpeck = size === 0 || (size < 2 && !(element instanceof SVGElement));
-  if (isSpeck || style.contentVisibility === "hidden" || Number.parseFloat(style.textIndent) < -900) return false;
-  // Text without a colour shows only where a background is clipped to it.
+  // A drawing has a scale and paints of its own.
+  if (element instanceof SVGElement) return size !== 0 && isPainted(style);
+  if (size < 2 || style.contentVisibility === "hidden" || Number.parseFloat(style.textIndent) < -900) return false;
+  // Text without a colour shows only by its outline, or where a background is clipped to it.
   const paints = (around: Element): boolean => getComputedStyle(around).backgroundClip.includes("text");
-  const { color } = style;
-  return NO_COLOR.test(color) ? closest(element, paints) !== undefined : !isCamouflaged(element, color);
+  const color = style.webkitTextFillColor;
+  if (!NO_COLOR.test(color)) return !isCamouflaged(element, color);
+  return style.webkitTextStrokeWidth !== "0px" || closest(element, paints) !== undefined;
 }
 
 /** An element that a walk is inside. */

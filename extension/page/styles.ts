@@ -5,9 +5,15 @@ export const NO_COLOR = /^rgba\(.*, 0\)$/;
 
 const FAINTEST = 0.02;
 
-/** Faded, by other means than an opacity of 0, until nobody can read it. */
-export function isFaint({ opacity, filter }: CSSStyleDeclaration): boolean {
-  return Number(opacity) <= FAINTEST || Number(/opacity\((.*?)\)/.exec(filter)?.[1]) <= FAINTEST;
+/** Whether a dot is drawn for each character, as for a password. */
+export function drawsDots(style: CSSStyleDeclaration): boolean {
+  return /disc|circle|square/.test(style.getPropertyValue("-webkit-text-security"));
+}
+
+/** Faded, by other means than an opacity of 0, until nobody can read it, or drawn as dots. */
+export function isIllegible(style: CSSStyleDeclaration): boolean {
+  const { opacity, filter } = style;
+  return Number(opacity) <= FAINTEST || Number(/opacity\((.*?)\)/.exec(filter)?.[1]) <= FAINTEST || drawsDots(style);
 }
 
 export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {

@@ -14,7 +14,7 @@ import { Markers } from "./markers";
 import { givenName, nameOf, textOf } from "./names";
 import { CONTROL_SELECTOR, isCheckRole, isControlRole, isEditor, isFieldRole, isNativeField, roleOf } from "./roles";
 import { scrollState } from "./scrolling";
-import { type Sight, showsText, sight, sightOf } from "./sight";
+import { type Sight, showsText, sight, sightOf, UNDRAWN } from "./sight";
 import { Slices } from "./slices";
 import { blanksBefore } from "./spans";
 import { isUsable } from "./stand-in";
@@ -29,7 +29,8 @@ export interface Span {
   allOptions?: boolean;
 }
 
-const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "datalist", "defs", "area"]);
+/** An area is written with its image. */
+const SKIPPED = new Set([...UNDRAWN, "area"]);
 
 /** Writes the rendered tree as view lines, in reading order. It can stop part way and go on later. */
 export class Walk {

@@ -12,6 +12,8 @@ const HIDING = [
   "clip-path: polygon(0 0, 0 0, 0 0)",
   "margin-left: -9999px; width: 200px",
   "translate: -9999px",
+  "-webkit-text-fill-color: transparent",
+  "-webkit-text-security: disc",
 ];
 const SHOWING = [
   "filter: opacity(0.5)",
@@ -21,6 +23,8 @@ const SHOWING = [
   "clip: rect(0, 0, 0, 0); position: relative",
   "margin-left: -600px; padding-left: 700px",
   "translate: -20px",
+  "color: transparent; -webkit-text-stroke: 1px black",
+  "-webkit-text-fill-color: transparent; background: linear-gradient(red, blue); background-clip: text",
   "margin-top: 2000px; clip-path: inset(100%); transition: clip-path 1s",
 ];
 
@@ -71,6 +75,15 @@ test.each(["bb_snapshot", "bb_read"])("%s tells short text for screen readers on
     "shown2",
     "shown3",
   ]);
+});
+
+test.each(["bb_snapshot", "bb_read"])("%s tells only the text that a drawing paints", async (tool) => {
+  const stored = ["symbol", "clipPath", "mask", "pattern", "marker"].map(
+    (tag) => `<${tag}><text>hidden</text></${tag}>`,
+  );
+  await context.open(`<svg>${stored.join("")}<text fill=none>hidden</text><text fill-opacity=0>hidden</text>
+    <text y=20>shown0</text><text y=40 fill=none stroke=red>shown1</text></svg>`);
+  expect((await context.agent.call(tool)).match(/(hidden|shown)\d*/g)).toEqual(["shown0", "shown1"]);
 });
 
 test("a control that is all but transparent can still be used", async () => {

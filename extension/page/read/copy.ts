@@ -12,7 +12,7 @@ import { givenName, nameOf } from "../names";
 import { markOf } from "../nodes";
 import { headingLevel, isControl, isEditor, isNativeField, roleOf } from "../roles";
 import { filledSecrets, isSecret } from "../secrets";
-import { type Sight, showsText, sight, sightOf, type TextHolder } from "../sight";
+import { type Sight, showsText, sight, sightOf, type TextHolder, UNDRAWN } from "../sight";
 import { hiddenSignOf, signOf } from "../signs";
 import { Slices } from "../slices";
 import { styleOf } from "../style-cache";
@@ -39,7 +39,6 @@ interface Level extends TextHolder {
   told: number;
 }
 
-const SKIPPED = new Set("script style noscript template head datalist defs link meta source track".split(" "));
 const CHILDLESS = new Set("canvas video audio img iframe frame object embed".split(" "));
 const FRAMES = new Set(["iframe", "frame", "object", "embed"]);
 const INLINE_TAGS = new Set("a b br code del em i img s strong sub sup".split(" "));
@@ -166,7 +165,7 @@ class Copier {
 
   private enter(element: Element, into: Copy, parent: Level | undefined): void {
     const tag = builtIn(element, "localName");
-    if (SKIPPED.has(tag) || element === this.drawing) return;
+    if (UNDRAWN.has(tag) || element === this.drawing) return;
     const style = styleOf(element);
     const { display } = style;
     const seen = parent ? sightOf(element, style, display, parent.sight) : sight(element);
