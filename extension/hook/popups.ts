@@ -1,4 +1,5 @@
 import { HOOK_EVENTS, type Opening, PASSING_NAME } from "../shared/hook";
+import { linkFollowedBy } from "../shared/links";
 import { afterPage } from "./after-page";
 import { acting } from "./causes";
 import { apply, emit, method, onMessage, wrap } from "./natives";
@@ -97,8 +98,8 @@ function guardOpen(native: typeof open, self: unknown, args: unknown[]): Window 
 }
 
 function guardLink(event: MouseEvent, path: EventTarget[]): void {
-  const link = path.find((node) => node instanceof HTMLAnchorElement || node instanceof HTMLAreaElement);
-  if (!link?.href || link.isContentEditable || (link.hasAttribute("download") && link.origin === window.origin)) return;
+  const link = linkFollowedBy(path);
+  if (!link || (link.hasAttribute("download") && link.origin === window.origin)) return;
   const target = event.ctrlKey || event.metaKey || event.shiftKey ? "_blank" : otherWindow(attribute(link, "target"));
   const address = target && ruledAddress(link.href);
   if (!address) return;

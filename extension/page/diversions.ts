@@ -1,4 +1,5 @@
 import { ACTION_MS, HOOK_EVENTS } from "../shared/hook";
+import { linkFollowedBy } from "../shared/links";
 import { copySelection, mayPageRead, noteCopy } from "./clipboard";
 import { hear, tell } from "./hook-channel";
 import { post } from "./report";
@@ -6,9 +7,15 @@ import { standStill } from "./stand-still";
 
 /** Keeps an action from taking the person's focus or clipboard, and leaves both to a person who uses the page. */
 
+export interface Opened {
+  url: string;
+  /** As HTML spells it, or empty for the default. */
+  referrerPolicy: string;
+}
+
 export interface Diverted {
-  /** Addresses for the worker to open in background tabs. */
-  opened: string[];
+  /** What the worker is to open in background tabs. */
+  opened: Opened[];
   copied?: string;
   printed?: boolean;
   /** An address that only another application could open. */
@@ -29,19 +36,22 @@ let copiesEnd = performance.now() + ACTION_MS;
 let leaving: AbortController | undefined;
 
 /** Says whether the worker will open the address. */
-function open(address: string): boolean {
+function open(address: string, ownPolicy = ""): boolean {
+  const referrerPolicy = ownPolicy || (document.querySelector<HTMLMetaElement>("meta[name=referrer]")?.content ?? "");
   const url = URL.canParse(address, document.baseURI) && new URL(address, document.baseURI);
-  if (url && diverted && diverted.opened.length < OPENED_PER_ACTION) diverted.opened.push(url.href);
+  if (url && diverted && diverted.opened.length < OPENED_PER_ACTION)
+    diverted.opened.push({ url: url.href, referrerPolicy });
   return diverted !== undefined;
 }
 
 function divertNewTab(event: MouseEvent): void {
-  const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-  if (!link || link.isContentEditable || event.defaultPrevented || !/^https?:/.test(link.href)) return;
+  const link = linkFollowedBy(event.composedPath());
+  if (!link || event.defaultPrevented || !/^https?:/.test(link.href)) return;
   if (link.hasAttribute("download") || link.relList.contains("opener")) return;
   const target = link.target || document.querySelector<HTMLBaseElement>("base[target]")?.target;
   if (target !== "_blank" && !event.shiftKey && !event.ctrlKey && !event.metaKey) return;
-  if (open(link.href)) event.preventDefault();
+  if (open(link.href, link.relList.contains("noreferrer") ? "no-referrer" : link.referrerPolicy))
+    event.preventDefault();
 }
 
 /** Chrome would start the application, or ask the person about it, over whatever they are doing. */

@@ -63,6 +63,10 @@ inBothModes("a new tab behaves as it does for a person", ({ site, stack }) => {
     { host: "help.test" },
   );
 
+  const referred = site.page(`<body><script>document.write("From " + document.referrer + ".")</script>`, {
+    host: "help.test",
+  });
+
   test.each(RULES)("%s", async (_, args) => {
     const agent = await (await stack.agent({ args: args.length ? [...args, "--site", "help.test"] : [] })).bind("work");
     const opened = async (html) => {
@@ -74,6 +78,19 @@ inBothModes("a new tab behaves as it does for a person", ({ site, stack }) => {
     expect(await viewOf(`<a href="${help}" target=_BLANK>Get</a>`)).toContain('["",false]');
     expect(await viewOf(script("window.open('about:blank').document.body.append('Receipt')"))).toContain("Receipt");
     expect(await opened(`<div contenteditable><a href="${help}" target=_blank>Get</a> more</div>`)).toBeNaN();
+    expect(
+      await opened(
+        `<a href="${help}" target=_blank><label><input type=checkbox onchange="record(checked)">Get</label></a>`,
+      ),
+    ).toBeNaN();
+    expect(site.take()).toEqual([true]);
+    expect(await viewOf(`<a href="${referred}" target=_blank>Get</a>`)).toContain(`From ${site.origin}/.`);
+    for (const start of [
+      "<a rel=noreferrer",
+      "<a referrerpolicy=same-origin",
+      "<meta name=referrer content=no-referrer><a",
+    ])
+      expect(await viewOf(`${start} href="${referred}" target=_blank>Get</a>`)).toContain("From .");
 
     const tab = await opened(`<a href="${help}" target=_blank>Get</a>`);
     await agent.call("bb_act", { tab, steps: [{ do: "click", target: '"Done"' }] });

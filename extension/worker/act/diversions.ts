@@ -1,6 +1,6 @@
 import { BridgeError } from "../../../src/protocol/errors";
 import { quote } from "../../../src/protocol/text";
-import type { Diverted } from "../../page/diversions";
+import type { Diverted, Opened } from "../../page/diversions";
 import { awaitFirstPage } from "../first-page";
 import { turnsIntoDownload } from "../inspect/downloads";
 import { announce, markOnItsWay, withdrawIf } from "../new-tabs";
@@ -10,6 +10,13 @@ import type { Tab } from "../tab/tab";
 import { urlRefusal } from "../urls";
 import { shownUrl } from "../view/tab-line";
 
+/** A policy that tells less than the default is heeded. */
+function referrerFor(url: string, source: string, policy: string): string {
+  const { origin } = new URL(source);
+  if (/^(no-referrer|never)$/.test(policy) || (policy === "same-origin" && new URL(url).origin !== origin)) return "";
+  return /^(strict-)?origin$/.test(policy) && origin !== "null" ? origin : source;
+}
+
 /** A page may close its own tab only if it is the first there, and "Back" must not lead to our blank one. */
 function forgetBlankPage({ session }: Tab): void {
   const stop = session.on("Page.frameNavigated", () => {
@@ -18,7 +25,7 @@ function forgetBlankPage({ session }: Tab): void {
   });
 }
 
-async function openInBackground(source: Tab, url: string): Promise<void> {
+async function openInBackground(source: Tab, { url, referrerPolicy }: Opened): Promise<void> {
   const { conversation } = source;
   const refusal = urlRefusal(url, siteRules(conversation));
   if (refusal) throw new BridgeError("url_blocked", `The page tried to open a tab. ${refusal}`);
@@ -26,7 +33,7 @@ async function openInBackground(source: Tab, url: string): Promise<void> {
   markOnItsWay(tab);
   announce(tab, url);
   withdrawIf(turnsIntoDownload(source, tab.record.id, url), tab);
-  const referrer = source.url;
+  const referrer = referrerFor(url, source.url, referrerPolicy);
   await tab.enqueue(source.signal, async () => {
     await tab.wake();
     tab.frames.expectNavigation();
@@ -45,5 +52,5 @@ export async function followDiversions(tab: Tab, { opened, copied, printed, exte
   if (printed)
     conversation.tell(tab, "print", "the page asked for the print dialog, which stays closed; bb_save makes a PDF");
   if (external) conversation.tell(tab, "blocked", `${quote(shownUrl(external))} would start another application`);
-  for (const url of opened) await openInBackground(tab, url);
+  for (const page of opened) await openInBackground(tab, page);
 }
