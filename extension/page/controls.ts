@@ -61,14 +61,18 @@ export function optionLabel(option: HTMLOptionElement): string {
   return clean(hasRival ? `${option.label} (${group?.label})` : option.label).trim();
 }
 
-/** The text of an editor as it is drawn. Chrome writes a blank line between paragraphs, and one for an empty editor. */
+/** The text of an editor as it is drawn. Chrome writes a blank line between paragraphs, two for an empty block, and one for an empty editor. */
 export function editorText(editor: HTMLElement): string {
   const text = editor.innerText.replaceAll("\u00a0", " ");
-  return (
-    editor.querySelector("p")
-      ? text.replace(/\n\n(\n*)/g, (_, more: string) => "\n".repeat(1 + Math.floor(more.length / 3)))
-      : text
-  ).replace(/\n+$/, "");
+  const blankLines =
+    (per: number) =>
+    (_: string, more: string): string =>
+      "\n".repeat(1 + Math.floor(more.length / per));
+  if (editor.querySelector("p")) return text.replace(/\n\n(\n*)/g, blankLines(3)).replace(/\n+$/, "");
+  const hasEmptyBlock = [...editor.querySelectorAll("div > br:only-child")].some(
+    (br) => !br.parentElement?.textContent,
+  );
+  return (hasEmptyBlock ? text.replace(/\n((?:\n\n)+)/g, blankLines(2)) : text).replace(/\n+$/, "");
 }
 
 /** A field's value as the view shows it. Ask `isSecret` first. */
@@ -147,7 +151,7 @@ export function iconIn(element: Element): string | undefined {
   const classes = `${icon?.getAttribute("class") ?? ""} ${element.getAttribute("class") ?? ""}`;
   return (
     icon?.getAttribute("data-icon") ??
-    /\b(?:(?!fav|lex|sil)[a-z]*icon|fa|bi|mdi|lucide|ti)-(?!solid|regular|fw|tabler|icon)([a-z][a-z-]+)/.exec(
+    /\b(?:(?!fav|lex|sil)[a-z]*icon|fa|bi|mdi|lucide|ti)-(?!solid|regular|fw|tabler|icon|(?:xs|sm|md|lg|xl|small|large|only)(?![\w-]))([a-z][a-z-]+)/.exec(
       classes,
     )?.[1] ??
     /#(?:icon-)?([a-z][a-z-]+)$/.exec(sprite?.getAttribute("href") ?? sprite?.getAttribute("xlink:href") ?? "")?.[1]

@@ -47,6 +47,18 @@ Use your work account.
   );
 
   shows(
+    "an icon's size is no hint",
+    `<button><i class="fa fa-lg fa-trash"></i></button><button class=btn-icon-only><svg class=icon-sm><use href="#download"/></svg></button>`,
+    ['[e button "" hint="trash"] [e button "" hint="download"]'],
+  );
+
+  shows(
+    "an editor's empty lines are counted as they are drawn",
+    "<div contenteditable>a<div><br></div><div>b</div><div><br></div><div><br></div><div>c</div></div>",
+    [String.raw`[e textbox "" ="a\n\nb\n\n\nc"]`],
+  );
+
+  shows(
     "a class that only ends like an icon's gives no name",
     `<table><tr><td>Site<td><i class=favicon-large style="display: inline-block; width: 9px; height: 9px"></i></table>`,
     ["| Site | |"],
