@@ -60,6 +60,13 @@ inBothModes("surviving", (context) => {
     expect(await context.agent.go(wanted)).toContain("Wanted");
   });
 
+  test("a dialog that comes before a field is filled does not pass for success", async () => {
+    await context.open(`<input aria-label=First onchange="confirm('Keep?')"><input aria-label=Second>`);
+    const reply = await act(["fill", '"First"', "x"], ["fill", '"Second"', "y"]);
+    expect(reply).toMatch(/^\[dialog: confirm "Keep\?".*\n\[cut short: .* step 2 /);
+    expect(await answer(true)).toContain('textbox "Second"]');
+  });
+
   test("a dialog from a timer, from a frame or while loading", async () => {
     await open(
       `<button onclick="setTimeout(() => record(confirm('Late')), 300)">Ask</button><iframe src="${site.page(`<button onclick="alert('Framed')">In</button>`, { host: "a.test" })}"></iframe>`,

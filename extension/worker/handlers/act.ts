@@ -26,6 +26,9 @@ const PAGE_INTACT = [
   "url_blocked",
 ] as const;
 
+/** Steps of several inputs, of which those after a dialog are never sent. */
+const ENTERING = new Set<Step["do"] | undefined>(["fill", "type"]);
+
 /** What an action led to: a dialog, a closed tab, a new page's view, or the changes. */
 async function outcome(tab: OwnedTab, sightings: Sightings = {}): Promise<Output> {
   try {
@@ -94,6 +97,12 @@ async function runSteps(tab: OwnedTab, steps: Step[], planned: Perform[], explai
     } catch (error) {
       const began = action.began !== undefined;
       const result = began ? await interruptedBy(tab, error).catch(() => undefined) : undefined;
+      if (result && tab.health.dialog && ENTERING.has(steps[index]?.do))
+        tab.conversation.tell(
+          tab,
+          "cut short",
+          `the dialog may have come before step ${index + 1} entered all its value`,
+        );
       if (result && index === steps.length - 1) return result;
       const failure = result
         ? explain(
