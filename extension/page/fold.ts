@@ -7,7 +7,7 @@ import { isBlock, isCell, isRow, type Level } from "./level";
 import { BULLET } from "./markers";
 import { givenName, nameOf } from "./names";
 import { headingLevel, isControlRole } from "./roles";
-import { hiddenSignOf, signOf } from "./signs";
+import { signOf } from "./signs";
 
 /** Rewrites a small element once all its content is known, so that a control is read beside what it belongs to. */
 
@@ -102,10 +102,9 @@ function asClickable(level: Level, lines: string[], size: number): string[] {
   return [writeClickable(element, given || text || nameOf(element, "clickable"))];
 }
 
-function signIn({ element, parent, sight, spokenFor }: Level): string {
-  if (spokenFor !== undefined) return "";
-  if (sight !== "shown") return sight === "clipped" && parent?.sight === "shown" ? hiddenSignOf(element) : "";
-  return signOf(element, parent && isCell(parent) ? parent.element : undefined);
+function signIn(level: Level): string {
+  const { parent, spokenFor } = level;
+  return spokenFor === undefined ? signOf(level, parent, parent !== undefined && isCell(parent)) : "";
 }
 
 function prefixOf({ element, role }: Level, marker: string): string {

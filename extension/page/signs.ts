@@ -3,7 +3,7 @@ import { clean } from "../shared/escape";
 import { iconIn } from "./controls";
 import { textOf } from "./names";
 import { CONTROL_SELECTOR, roleOf } from "./roles";
-import { sight } from "./sight";
+import { type Sight, sight } from "./sight";
 import { styleOf } from "./style-cache";
 import { isOutOfFlow, NO_COLOR } from "./styles";
 
@@ -28,8 +28,7 @@ function fillsCell(element: Element, cell: Element | undefined): boolean {
   return cell !== undefined && isLeaf && !cell.textContent.trim();
 }
 
-/** Of a shown element. `cell` is its parent, if that is a cell. */
-export function signOf(element: Element, cell: Element | undefined): string {
+function shownSignOf(element: Element, cell: Element | undefined): string {
   const name =
     element.getAttribute("aria-label") ||
     element.getAttribute("title") ||
@@ -47,11 +46,11 @@ function drawsPicture(element: Element): boolean {
 
 /** Whether a node is an icon that says nothing, apart from the text of `hidden`. */
 function isMuteIcon(node: Node | null, hidden: Element): boolean {
-  if (!(node instanceof Element) || node.matches(NAMED) || node.querySelector(`${NAMED},${CONTROL_SELECTOR}`))
-    return false;
+  if (!(node instanceof Element) || !hasIconForm(node)) return false;
+  if (node.matches(NAMED) || node.querySelector(`${NAMED},${CONTROL_SELECTOR}`)) return false;
   const words = node.textContent.replace(/\p{Co}/gu, "").trim();
   const isMute = words === (node.contains(hidden) ? hidden.textContent.trim() : "");
-  return isMute && hasIconForm(node) && sight(node) === "shown" && drawsPicture(node);
+  return isMute && sight(node) === "shown" && drawsPicture(node);
 }
 
 function neighbour(element: Element, side: "previousSibling" | "nextSibling"): Node | null {
@@ -60,8 +59,8 @@ function neighbour(element: Element, side: "previousSibling" | "nextSibling"): N
   return node;
 }
 
-/** Of a clipped element in a shown one: its text, if that is put away for screen readers to name an icon at its place. */
-export function hiddenSignOf(hidden: Element): string {
+/** Its text, if that is put away for screen readers to name an icon at its place. */
+function hiddenSignOf(hidden: Element): string {
   if (hidden.firstElementChild || !isOutOfFlow(styleOf(hidden))) return "";
   if (roleOf(hidden) || hidden.matches("label,[aria-hidden=true]")) return "";
   const name = textOf(hidden);
@@ -69,4 +68,15 @@ export function hiddenSignOf(hidden: Element): string {
   const [before, after] = [neighbour(hidden, "previousSibling"), neighbour(hidden, "nextSibling")];
   const icons = before || after ? [before, after] : [hidden.parentElement];
   return icons.some((icon) => isMuteIcon(icon, hidden)) ? name : "";
+}
+
+interface Seen {
+  element: Element;
+  sight: Sight;
+}
+
+/** Of an element of which a walk has told nothing. */
+export function signOf({ element, sight: seen }: Seen, parent: Seen | undefined, isInCell: boolean): string {
+  if (seen === "shown") return shownSignOf(element, isInCell ? parent?.element : undefined);
+  return seen === "clipped" && parent?.sight === "shown" ? hiddenSignOf(element) : "";
 }

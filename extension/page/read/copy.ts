@@ -13,7 +13,7 @@ import { markOf } from "../nodes";
 import { headingLevel, isControl, isEditor, isNativeField, roleOf } from "../roles";
 import { filledSecrets, isSecret } from "../secrets";
 import { type Sight, showsText, sight, sightOf, type TextHolder, UNDRAWN } from "../sight";
-import { hiddenSignOf, signOf } from "../signs";
+import { signOf } from "../signs";
 import { Slices } from "../slices";
 import { styleOf } from "../style-cache";
 import type { Span } from "../walk";
@@ -104,10 +104,10 @@ function fieldText(field: HTMLInputElement | HTMLTextAreaElement | HTMLSelectEle
 }
 
 /** The name of an icon that says something. */
-function signIn({ element, sight: seen }: Level, parent: Level | undefined): string {
-  if (seen !== "shown") return seen === "clipped" && parent?.sight === "shown" ? hiddenSignOf(element) : "";
-  const isInCell = parent && /^t[dh]$/.test(ROLE_TAGS.get(roleOf(parent.element)) ?? "");
-  return (roleOf(element) === "img" && givenName(element)) || signOf(element, isInCell ? parent.element : undefined);
+function signIn(level: Level, parent: Level | undefined): string {
+  const isImage = level.sight === "shown" && roleOf(level.element) === "img";
+  const isInCell = parent !== undefined && /^t[dh]$/.test(ROLE_TAGS.get(roleOf(parent.element)) ?? "");
+  return (isImage && givenName(level.element)) || signOf(level, parent, isInCell);
 }
 
 class Copier {
