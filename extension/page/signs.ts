@@ -62,7 +62,7 @@ function neighbour(element: Element, side: "previousSibling" | "nextSibling"): N
 /** Its text, if that is put away for screen readers to name an icon at its place. */
 function hiddenSignOf(hidden: Element): string {
   if (hidden.firstElementChild || !isOutOfFlow(styleOf(hidden))) return "";
-  if (roleOf(hidden) || hidden.matches("label,[aria-hidden=true]")) return "";
+  if (roleOf(hidden) || hidden.matches("label,[aria-live],[aria-hidden=true]")) return "";
   const name = textOf(hidden);
   if (!name || name.length > HIDDEN_NAME_SIZE) return "";
   const [before, after] = [neighbour(hidden, "previousSibling"), neighbour(hidden, "nextSibling")];

@@ -62,6 +62,7 @@ test.each(["bb_snapshot", "bb_read"])("%s tells short text for screen readers on
     `<svg></svg>Text${sr("hidden")}`,
     `<svg></svg>${sr("hidden ".repeat(7))}`,
     `<svg></svg>${sr("hidden", "label")}`,
+    "<svg></svg><span class=sr aria-live=polite>hidden</span>",
     `<svg style="opacity: 0"></svg>${sr("hidden")}`,
     `<svg></svg><div style="height: 0; overflow: hidden">hidden</div>`,
     `<div class=sr><svg></svg>${sr("hidden")}</div>`,
