@@ -133,6 +133,31 @@ inBothModes("waiting", (context) => {
     expect(await open(`${importing()}Shell`)).toContain("After");
     expect(await open(importing("cdn.test"))).toContain("After");
   });
+  const code = (type, text, host) =>
+    site.route(() => Bun.sleep(150).then(() => new Response(text, { headers: { "content-type": type } })), { host });
+  const inBlankFrame = (tag, properties) =>
+    `document.body.appendChild(document.createElement("iframe")).contentDocument.head
+      .append(Object.assign(document.createElement("${tag}"), ${properties}))`;
+  const styleFrame = (href) =>
+    inBlankFrame("link", `{ rel: "stylesheet", href: "${href}", onload: () => show("After") }`);
+  test("a blank frame's stylesheet is waited for, if the page or its styles come from the same place", async () => {
+    for (const host of [undefined, "cdn.test"]) {
+      await open(`<link rel=stylesheet href="${code("text/css", "", "cdn.test")}"><button id=go>Go</button><p id=out></p>
+        <script>${SHOW} go.onclick = () => ${styleFrame(code("text/css", "", host))}</script>`);
+      expect(await click()).toContain("+ After");
+    }
+  });
+  test("a script that another site's frame loads for a click in it is waited for", async () => {
+    const src = code("text/javascript", "document.body.append('After')", "cdn.test");
+    const load = `document.head.append(Object.assign(document.createElement('script'), { src: '${src}' }))`;
+    await open(`<iframe src="${site.page(`<button onclick="${load}">Go</button>`, { host: "a.test" })}"></iframe>`);
+    expect(await click()).toContain("After");
+  });
+  test("an advert's script is not waited for", async () => {
+    const late = () => Bun.sleep(2500).then(() => new Response("parent.out.append('Advert')"));
+    await page(`${inBlankFrame("script", `{ src: "${site.route(late, { host: "ads.test" })}" }`)}; show("After")`);
+    expect(await click()).toContain("+ After\n");
+  });
   test("a page that refreshes into another within a second gives that one", async () => {
     expect(await open(`<meta http-equiv=Refresh content="1; url=${site.page("Arrived")}">Moved`)).toContain("Arrived");
   });

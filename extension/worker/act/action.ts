@@ -4,6 +4,7 @@ import type { View } from "../../page/view";
 import type { OwnedTab } from "../ownership";
 import { type Frame, moment } from "../tab/frames";
 import { callPage, together } from "../tab/page-script";
+import { expectScriptsOf } from "../tab/scripts";
 import { unlessBroken } from "./targets";
 
 export const IS_MAC = navigator.platform.startsWith("Mac");
@@ -46,6 +47,7 @@ export class Action {
     const fresh = tab.frames.lineage(frame).filter((around) => !frames.has(around));
     this.began ??= performance.now();
     this.frames = new Set([...frames, ...fresh]);
+    expectScriptsOf(tab, this.frames);
     this.view = this.firstRound = undefined;
     try {
       await Promise.all(fresh.map((around) => callPage(tab, around, "beginAction", tab.conversation.clipboard)));

@@ -1,3 +1,4 @@
+import type { Frame } from "./frames";
 import { callPage, ifStillThere } from "./page-script";
 import type { Tab } from "./tab";
 
@@ -7,17 +8,37 @@ const SCRIPT_MS = 3000;
 
 /** The scripts that each tab is loading, with what ends the wait for those that are waited for. */
 const loading = new WeakMap<Tab, Map<string, (() => void) | undefined>>();
+/** The frames that each tab's latest step has sent input to or through. */
+const framesInUse = new WeakMap<Tab, Set<Frame>>();
+
+export function expectScriptsOf(tab: Tab, frames: Set<Frame>): void {
+  framesInUse.set(tab, frames);
+}
+
+function originOf(address: string): string | undefined {
+  return URL.parse(address)?.origin;
+}
 
 export function watchScripts(tab: Tab): void {
   const scripts = new Map<string, (() => void) | undefined>();
   loading.set(tab, scripts);
-  tab.session.on("Network.requestWillBeSent", ({ requestId, type, frameId, request, documentURL }) => {
-    const { main } = tab.frames;
-    if (frameId !== main.id || scripts.has(requestId)) return;
-    if (type === "Document") scripts.clear();
+  /** Where the page and its stylesheets come from. An editor's frame takes its code from there, and an advert's not. */
+  const homes = new Set<string | undefined>();
+  tab.session.on("Network.requestWillBeSent", ({ requestId, type, frameId = "", request, documentURL }) => {
+    const { main, all } = tab.frames;
+    const frame = all.get(frameId);
+    if (!frame || scripts.has(requestId)) return;
+    if (frame === main && type === "Document") {
+      scripts.clear();
+      homes.clear();
+    }
     if (type !== "Script" && type !== "Stylesheet") return;
+    const origin = originOf(request.url);
+    if (frame === main && type === "Stylesheet") homes.add(origin);
+    const isPagesOwn = frame !== main && (origin === originOf(main.url) || homes.has(origin));
+    if (frame !== main && !isPagesOwn && !framesInUse.get(tab)?.has(frame)) return;
     // What a new page fetches from elsewhere is mostly trackers.
-    const matters = main.phase !== "parsing" || URL.parse(request.url)?.origin === URL.parse(documentURL)?.origin;
+    const matters = isPagesOwn || frame.phase !== "parsing" || origin === originOf(documentURL);
     scripts.set(requestId, matters ? tab.expect("a script", SCRIPT_MS) : undefined);
   });
   const ended = ({ requestId }: { requestId: string }): void => {
