@@ -28,6 +28,8 @@ const INPUT_EVENTS = [
   "drop",
 ];
 export const UNCAUSED: Cause = { action: 0, chain: 0 };
+/** Loading the document is the first action. */
+export const LOAD: Cause = { action: 1, chain: 0 };
 
 const postTask = scheduler.postTask.bind(scheduler);
 const currentEvent = method(window, "event");
@@ -37,8 +39,7 @@ const lookUp = method(WeakMap.prototype, "get");
 const store = method(WeakMap.prototype, "set");
 const SOURCES = [WebSocket, EventSource, BroadcastChannel, Worker, HTMLMediaElement].map(({ prototype }) => prototype);
 
-// Loading the document is the first action.
-let action: Cause = { action: 1, chain: 0 };
+let action = LOAD;
 let endsAt = document.readyState === "complete" ? 0 : now() + ACTION_MS;
 /** The cause of the running task and its microtasks, where that is known. */
 let running: Cause | undefined;
@@ -51,7 +52,7 @@ export function acting(): boolean {
 }
 
 export function isLoading(): boolean {
-  return action.action === 1;
+  return action === LOAD;
 }
 
 /** Work of unknown origin counts as the action's: waiting a little longer is better than missing a result. */

@@ -1,5 +1,16 @@
-import type { WorkKind } from "../shared/hook";
-import { attributeEvents, type Cause, currentCause, enter, finish, isLoading, isOurs, start, UNCAUSED } from "./causes";
+import { ASKED, type WorkKind } from "../shared/hook";
+import {
+  attributeEvents,
+  type Cause,
+  currentCause,
+  enter,
+  finish,
+  isLoading,
+  isOurs,
+  LOAD,
+  start,
+  UNCAUSED,
+} from "./causes";
 import {
   type Anything,
   apply,
@@ -159,8 +170,8 @@ function trackChannels(): void {
 function trackConnections(): void {
   const workOfConnection = new WeakMap<object, number>();
   const release = (connection: EventTarget): void => finish(lookUp(workOfConnection, connection));
-  const use = (connection: EventTarget): EventTarget => {
-    const id = start(currentCause(), "connection");
+  const use = (connection: EventTarget, cause: Cause, label = ""): EventTarget => {
+    const id = start(cause, "connection", label);
     if (!id) return connection;
     release(connection);
     store(workOfConnection, connection, id);
@@ -168,13 +179,15 @@ function trackConnections(): void {
   };
   const trackOpening = (name: string, first: string, last: string): void =>
     onConstruction(name, (connection) => {
-      listen(use(connection), last, () => release(connection));
+      listen(use(connection, currentCause()), last, () => release(connection));
       // One that a page opens as it loads is mostly for what happens later.
       if (!isLoading()) awaitReply(connection, [first, last]);
     });
   trackOpening("WebSocket", "open", "close");
   trackOpening("EventSource", "message", "error");
-  trackReplies(WebSocket.prototype, "send", ["message", "close"], use);
+  // A new page asks for its content from the socket's own handlers, which have no cause.
+  const ask = (socket: WebSocket): EventTarget => use(socket, isLoading() ? LOAD : currentCause(), ASKED);
+  trackReplies(WebSocket.prototype, "send", ["message", "close"], ask);
 }
 
 export function trackRequests(): void {

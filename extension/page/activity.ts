@@ -1,6 +1,6 @@
 import { quote, shorten } from "../../src/protocol/text";
 import { Changes } from "../../src/protocol/waiting";
-import { HOOK_EVENTS, type WorkKind } from "../shared/hook";
+import { ASKED, HOOK_EVENTS, type WorkKind } from "../shared/hook";
 import { Aftermath } from "./aftermath";
 import {
   collectDiverted,
@@ -12,7 +12,7 @@ import {
 } from "./diversions";
 import { nextFrame, nextTask } from "./dom";
 import { hear, listWork, tell, type Work } from "./hook-channel";
-import { looksUnfinished, pendingRefresh } from "./loading";
+import { isFillingUp, looksUnfinished, pendingRefresh } from "./loading";
 import { forgetMemos } from "./memo";
 import type { View } from "./view";
 
@@ -54,6 +54,12 @@ const AFTER_LOAD: Patience = {
 };
 /** While a page shows that it is waiting, an open connection is likely to bring what it waits for. */
 const WHILE_BUSY: Patience = {
+  ...AFTER_ACTION,
+  stream: { chain: 1250, age: FOREVER },
+  connection: { chain: 1250, age: FOREVER },
+};
+/** A new page may be meant to look as it does. */
+const WHILE_UNFINISHED: Patience = {
   ...AFTER_ACTION,
   stream: { chain: 1250, age: 3000 },
   connection: { chain: 1250, age: 3000 },
@@ -97,8 +103,9 @@ export function isStartingUp(): boolean {
 
 function patienceFor(work: Work[], isRefreshing: boolean): Patience {
   if (isRefreshing) return AFTER_ACTION;
-  if (!aftermath) return work.length && looksUnfinished() ? WHILE_BUSY : AFTER_LOAD;
-  return work.some(staysOpen) && aftermath.startedSpinner() ? WHILE_BUSY : AFTER_ACTION;
+  if (aftermath) return work.some(staysOpen) && aftermath.looksBusy() ? WHILE_BUSY : AFTER_ACTION;
+  const hasAsked = work.some(({ kind, label }) => kind === "connection" && label === ASKED);
+  return work.length && (hasAsked ? isFillingUp() : looksUnfinished()) ? WHILE_UNFINISHED : AFTER_LOAD;
 }
 
 function staysOpen({ kind }: Work): boolean {
@@ -137,7 +144,8 @@ export async function settle(ms: number, inPassing: boolean): Promise<Settled> {
     if (left > 0 && (awaited.length || animations.length)) {
       for (const { finished } of animations) finished.then(tick, tick);
       const before = ticks;
-      const recheck = patience === WHILE_BUSY && awaited.some(staysOpen) ? RECHECK_MS : left;
+      const looksBusy = patience === WHILE_BUSY || patience === WHILE_UNFINISHED;
+      const recheck = looksBusy && awaited.some(staysOpen) ? RECHECK_MS : left;
       await progress.until(
         () => ticks > before,
         Math.min(left, recheck, ...awaited.map(({ kind, age }) => patience[kind].age - age)),

@@ -1,4 +1,5 @@
 import { HOOK_EVENTS } from "../shared/hook";
+import { BusySigns } from "./busy-signs";
 import { Chores } from "./chores";
 import { focusedElement, roots } from "./dom";
 import { isDressing } from "./dressing";
@@ -15,6 +16,7 @@ const ECHOING_EVENTS = ["submit", "beforetoggle"];
 /** What an action sets off that no script schedules, and the hook therefore cannot see: animations and frames. */
 export class Aftermath {
   readonly chores = new Chores();
+  private readonly busySigns = new BusySigns();
   private readonly began = performance.now();
   private readonly address = location.href;
   private readonly alreadyAnimated = new Set(runningAnimations().map(animatedElement));
@@ -30,6 +32,7 @@ export class Aftermath {
   private readonly observer = new MutationObserver((records) => {
     this.changed = true;
     this.chores.noteChanges(records);
+    this.busySigns.noteChanges(records);
     for (const { type, target, attributeName } of records) {
       this.nodesChanged ||= type === "childList";
       this.echoes ||= attributeName === "open";
@@ -79,8 +82,9 @@ export class Aftermath {
     return running.filter((animation) => this.started.has(animation) && !this.chores.hasAnimation(animation));
   }
 
-  /** Whether a spinner or the like is moving that was not before the action. */
-  startedSpinner(): boolean {
+  /** Whether the page says that it is busy, or a spinner turns, as was not so before the action. */
+  looksBusy(): boolean {
+    if (this.busySigns.areShown()) return true;
     return runningAnimations()
       .map(animatedElement)
       .some((element) => element && !this.alreadyAnimated.has(element) && isPartOfBusySign(element));

@@ -3,15 +3,21 @@ import type { Work } from "./hook-channel";
 
 /** Signs that a document is not yet, or not for long, what the agent came for. */
 
-const BUSY = `[aria-busy="true"],[role=progressbar]:not([aria-valuenow]),[class*=skeleton i],[class*=spinner i]`;
+const BUSY = `[aria-busy="true"],[role=progressbar]:not([aria-valuenow]),[class*=skeleton i],[data-testid*=skeleton i],[class*=spinner i]`;
 /** A page with more elements than this has its content. */
 const SHELL_ELEMENTS = 500;
+/** An application draws these before it has anything to put between them. */
+const SURROUND = "header,nav,footer";
 /** A later refresh is a reload, or leaves time to read. */
 const PROMPT_MS = 1000;
 /** A refresh that leads to a download leaves the page in place. */
 const REFRESH_MS = 2000;
+/** The longest pause between two pieces of a page that a server sends one by one. */
+const PIECE_MS = 200;
 
-function isDrawn(element: Element): boolean {
+let lastPiece: { at: number; elements: number } | undefined;
+
+export function isDrawn(element: Element): boolean {
   return element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 }
 
@@ -24,14 +30,24 @@ export function isPartOfBusySign(element: Element): boolean {
   return element.closest(BUSY) !== null && isDrawn(element);
 }
 
-/** A page that has drawn nothing yet, or says that it is loading. */
+/** A page that has drawn no content yet, or says that it is loading. */
 export function looksUnfinished(): boolean {
   if (!document.body) return false;
   if ([...document.querySelectorAll(BUSY)].some(isInSight)) return true;
   if (document.getElementsByTagName("*")[SHELL_ELEMENTS]) return false;
-  const text = document.body.innerText.trim();
-  if (text) return /^\W*(loading|please wait|redirecting)\b.{0,30}$/im.test(text);
-  return roots().length === 1 && !document.querySelector("input,button,canvas,img,iframe");
+  const text = document.body.innerText;
+  if (/^\W*(loading|please wait|redirecting)\b.{0,30}$/im.test(text)) return true;
+  const surround = [...document.querySelectorAll<HTMLElement>(SURROUND)];
+  if (surround.reduce((rest, { innerText }) => rest.replace(innerText, ""), text).trim()) return false;
+  return roots().length === 1 && !document.querySelector(`:is(input,button,canvas,img,iframe):not(:is(${SURROUND}) *)`);
+}
+
+/** For a page that has asked for something over a socket: it looks unfinished, or did so and has been growing ever since. */
+export function isFillingUp(): boolean {
+  const piece = { at: performance.now(), elements: document.getElementsByTagName("*").length };
+  if (looksUnfinished() || (lastPiece && piece.elements > lastPiece.elements)) lastPiece = piece;
+  else if (lastPiece && piece.at - lastPiece.at > PIECE_MS) lastPiece = undefined;
+  return lastPiece !== undefined;
 }
 
 /** A `meta` element that is about to lead to another page is a timer that no script has set. */

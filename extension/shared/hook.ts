@@ -68,6 +68,9 @@ export const ACTION_MS = 10_000;
 /** A timer's label is the type of the event that set it, or this for an interval that has ticked and soon will again. */
 export const QUICK_TICK = "quick-tick";
 
+/** The label of a connection that the page has sent on, and not only opened. */
+export const ASKED = "asked";
+
 export const INTERNAL_ARIA = [
   "role",
   "ariaChecked",

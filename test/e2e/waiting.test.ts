@@ -86,6 +86,19 @@ inBothModes("waiting", (context) => {
   test("a blank page is waited for until its socket brings the content", async () => {
     expect(await open(`<p id=out></p><script>${SHOW} ${runJob("")}</script>`)).toContain("After");
   });
+  arrives("a socket's later message, while the page says that it is busy", runJob("show('processing | 0.1s')"));
+  test("a word that may be an order's state does not make a click wait for a socket", async () => {
+    await page(
+      `const ws = new WebSocket("${socket}"); ws.onopen = () => ws.send("hi"); ws.onmessage = () => show("Processing")`,
+    );
+    expect(await click()).toBe("<changes>\n- Before\n+ Processing\n</changes>");
+  });
+  test("a page that has only its header is waited for until its socket has brought each piece", async () => {
+    const piece = (text) => `document.body.appendChild(document.createElement("p")).append("${text}")`;
+    const script = `const ws = new WebSocket("${job}"); ws.onopen = () => ws.send("run");
+      ws.onmessage = ({ data }) => { if (data === "After") { ${piece("First")}; setTimeout(() => ${piece("Last")}, 80) } }`;
+    expect(await open(`<header><button>Menu</button></header><script>${script}</script>`)).toContain("Last");
+  });
   test("a spinner that turned before the click does not make it wait for a socket", async () => {
     const echo = `const ws = new WebSocket("${socket}"); ws.onopen = () => record("open"); ws.onmessage = () => setTimeout(show, 2000, "Late")`;
     await page("ws.send('hi')", `${spin}; ${echo}`);
