@@ -8,6 +8,9 @@ const FRAME_MS = 16;
 const LEAST_MS = 4;
 const QUICK_MS = 100;
 
+/** The label of the slow timer that is firing, which passes to the timers that it sets. */
+let inherited = "";
+
 function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
   const workOfTimer: Record<number, number> = { __proto__: null } as never;
   wrap(window, set, (native, self, args) => {
@@ -16,19 +19,25 @@ function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
     const asked = typeof args[1] === "number" || typeof args[1] === "string" ? +args[1] : 0;
     const delay = kind === "frame" ? FRAME_MS : max(asked || 0, LEAST_MS);
     let cause: Cause = currentCause();
-    const schedule = (label: string): void => {
+    const schedule = (named: string): void => {
       cause = { action: cause.action, chain: cause.chain + delay };
-      const id = start(cause, kind, label);
+      const id = start(cause, kind, named);
       if (id) workOfTimer[timer] = id;
     };
+    const label = currentEventType() || inherited;
     args[0] = function (this: unknown, ...passed: unknown[]): unknown {
       enter(cause);
       forget(timer);
       if (kind === "interval") schedule(delay <= QUICK_MS ? QUICK_TICK : "");
-      return apply(callback, this, passed);
+      inherited = kind === "timer" && delay > QUICK_MS ? label : "";
+      try {
+        return apply(callback, this, passed);
+      } finally {
+        inherited = "";
+      }
     };
     const timer: number = apply(native, self, args);
-    schedule(currentEventType());
+    schedule(label);
     return timer;
   });
 

@@ -50,6 +50,7 @@ export class Aftermath {
       this.chores.noteInput();
     };
     addEventListener("input", noteInput, options);
+    addEventListener("pointerdown", () => this.chores.notePress(), { ...options, once: true });
     for (const type of ECHOING_EVENTS) addEventListener(type, (event) => this.announced.push(event), options);
   }
 

@@ -2,13 +2,20 @@ import { QUICK_TICK } from "../shared/hook";
 import { isPointerCursor } from "./clickable";
 import { closest, focusedElement } from "./dom";
 import type { Work } from "./hook-channel";
-import { animatedElement, animatedProperties } from "./motion";
+import { isIndicator } from "./indicators";
+import { animatedElement, animatedProperties, runningAnimations } from "./motion";
+import { CONTROL_SELECTOR, isControl, roleOf } from "./roles";
+import { sight } from "./sight";
+import { isUsable } from "./stand-in";
 
 const PRESS_EVENTS = /^(pointer|mouse)(down|up)$/;
 const TELLING_ATTRIBUTES = /^(aria-|open$|hidden$)/;
 
-function isRound(element: Element | null): boolean {
-  return element !== null && getComputedStyle(element).borderRadius === "50%";
+function isRound(element: Element | null, side?: string | null): boolean {
+  const style = element && getComputedStyle(element, side);
+  return (
+    style !== null && (/^(50|100)%$/.test(style.borderRadius) || style.backgroundImage.startsWith("radial-gradient"))
+  );
 }
 
 /** The ink that spreads in a pressed button, or a tint that fades in over it. */
@@ -16,7 +23,17 @@ function isRipple(animation: Animation): boolean {
   const target = animatedElement(animation);
   if (!target || target.textContent || !isPointerCursor(getComputedStyle(target).cursor)) return false;
   const isTint = !target.firstElementChild && animatedProperties(animation).every((name) => name === "opacity");
-  return isTint || isRound(target) || isRound(target.firstElementChild);
+  const side = (animation.effect as KeyframeEffect).pseudoElement;
+  return isTint || isRound(target, side) || isRound(target.firstElementChild);
+}
+
+/** What it moves has no text, and no control that a view still lacks. */
+function revealsNothing(animation: Animation): boolean {
+  const target = animatedElement(animation);
+  if (!target || target.textContent?.trim()) return false;
+  return [target, ...target.querySelectorAll(CONTROL_SELECTOR)]
+    .filter(isControl)
+    .every((control) => isUsable(control, roleOf(control), sight(control)));
 }
 
 /** Whether a change is more than a ripple could make. */
@@ -26,14 +43,23 @@ function saysSomething({ type, attributeName, addedNodes, removedNodes }: Mutati
 }
 
 /**
- * What widgets go on doing for their own sake: ripples, the timers that clear them away, and the watch that a dialog
- * keeps on the focus. Until the page has answered the action in some other way, any of them might lead to its result.
+ * What widgets go on doing for their own sake: ripples and the timers that clear them away, sliding indicators, icons
+ * that follow the pointer, and the watch that a dialog keeps on the focus. Until the page has answered the action in
+ * some other way, any of them might lead to its result.
  */
 export class Chores {
   private answered = false;
   private changedAt = 0;
   private readonly added = new WeakSet<Node>();
   private readonly ripples = new Set<Animation>();
+  private readonly ornaments = new Set<Animation>();
+  private hovering: Animation[] = [];
+
+  /** What already moves at the press of a page that no script has changed is a style sheet's answer to the pointer. */
+  notePress(): void {
+    if (this.changedAt || this.answered) return;
+    this.hovering = runningAnimations().filter((animation) => animation instanceof CSSTransition);
+  }
 
   noteInput(): void {
     this.answered = true;
@@ -47,10 +73,12 @@ export class Chores {
 
   noteAnimation(animation: Animation): void {
     if (isRipple(animation)) this.ripples.add(animation);
+    else if (isIndicator(animation) || (this.hovering.includes(animation) && revealsNothing(animation)))
+      this.ornaments.add(animation);
   }
 
   hasAnimation(animation: Animation): boolean {
-    return this.answered && this.ripples.has(animation);
+    return this.answered && (this.ripples.has(animation) || this.ornaments.has(animation));
   }
 
   hasWork({ kind, label, age }: Work): boolean {

@@ -14,6 +14,7 @@ const REACH_PX = 60;
 const SLIGHT_PX = 12;
 const SLIGHT_SCALE = 0.25;
 const TRANSFORMS = /^(transform|translate|scale|rotate)$/;
+const AT_REST = /^(none|scale\(1(, 1)?\)|matrix\(1, 0, 0, 1, 0, 0\))$/;
 
 /** Lies over the control, and within one line's height of it. */
 function hugs(element: Element, control: Element): boolean {
@@ -48,14 +49,22 @@ function isSlight({ effect, transitionProperty: property }: CSSTransition): bool
   });
 }
 
+/** A menu that has grown to its full size may go on from there to having no transform. */
+function goesNowhere({ effect }: CSSTransition): boolean {
+  return (effect as KeyframeEffect).getKeyframes().every(({ transform }) => AT_REST.test(String(transform)));
+}
+
 /** The `focused` elements have just got or lost the focus, and scripts have changed the attributes of `touched`. */
 export function isDressing(animation: Animation, focused: (Element | null)[], touched: WeakSet<Node>): boolean {
   const target = animatedElement(animation);
   if (!target) return false;
+  // An editor's caret.
+  if (animation instanceof CSSAnimation && /blink/i.test(animation.animationName) && !target.textContent) return true;
   const controls = focused.filter((one): one is Element => one !== null && isControl(one) && hugs(target, one));
   if (controls.some((control) => isNativeField(control) && isTrim(animation, target, control))) return true;
   // A card that its style sheet lifts under the pointer, or a switch's knob.
   const isNudge = animation instanceof CSSTransition && TRANSFORMS.test(animation.transitionProperty);
+  if (isNudge && goesNowhere(animation)) return true;
   if (!isNudge || closest(target, (around) => touched.has(around))) return false;
   return isSlight(animation) || controls.some((control) => contains(standInFor(control) ?? control, target));
 }

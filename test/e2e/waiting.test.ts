@@ -256,6 +256,62 @@ inBothModes("waiting", (context) => {
     expect(await click()).toContain("+ 9\n");
   });
 
+  // An animation that is held still would be told as pending, if it were waited for.
+  const HOLD = "record(document.getAnimations().map((one) => one.playbackRate = 1e-6).length)";
+  const TABS = (
+    inner,
+    onclick,
+  ) => `<style>i { position: absolute; left: 9px; top: 20px; width: 9px; height: 2px }</style>
+    <div role=tablist><button role=tab onclick="ariaSelected = true; ${onclick}">Go</button>${inner}</div><p id=out></p>`;
+  const ornaments = {
+    "the line under a tab": TABS("<i id=line></i>", `line.animate({ left: ['9px', '50px'] }, 900); ${HOLD}`),
+    "a switch's knob that a script moves": `<button role=switch aria-label=Go style="width: 50px; height: 20px"
+      onclick="ariaChecked = true; knob.style.left = '9px'; ${HOLD}"><i id=knob style="position: relative; left: 0; transition: left .9s"></i></button>`,
+    "an icon that follows the pointer": `<style>i { display: inline-block; width: 0; transition: width 1.2s } :hover + i { width: 20px }</style>
+      <button style="margin-top: 200px" onclick="ariaPressed = true; ${HOLD}">Go</button><i></i>`,
+    "a ripple drawn by a gradient": `<style>i::after { content: ""; background: radial-gradient(red, white) }</style>
+      <button style="cursor: pointer" onclick="ariaPressed = true; ink.animate({ scale: [0, 4] }, { duration: 900, pseudoElement: '::after' }); ${HOLD}">Go<i id=ink></i></button>`,
+    "a caret's blink": `<style>@keyframes blink { 50% { opacity: 0 } }</style>
+      <button onclick="caret.style.animation = 'blink .9s'; ${HOLD}">Go</button><i id=caret></i>`,
+    "a transition that goes nowhere": `<button style="transform: scale(1); transition: transform .9s" onclick="style.transform = 'none'; ${HOLD}">Go</button>`,
+  };
+  for (const [name, html] of Object.entries(ornaments))
+    test(`${name} is not waited for`, async () => {
+      await open(html);
+      expect(await click()).not.toContain("pending");
+      await eventually(() => site.recorded.length);
+      expect(site.take()).toEqual([1]);
+    });
+
+  const thenShow = (element, frames) => `${element}.animate(${frames}, 150).onfinish = () => out.append('After')`;
+  const results = {
+    "a bar that runs below the tabs": TABS("<i id=bar style='top: 99px'></i>", thenShow("bar", "{ scale: [0, 1] }")),
+    "a button that grows in a tab": TABS("<i id=shut role=button></i>", thenShow("shut", "{ scale: [0, 1] }")),
+    "a tick that plays before its item goes": `<button role=checkbox aria-label=Go style="height: 20px"
+      onclick="ariaChecked = true; ${thenShow("tick", "{ scale: [0, 1] }")}"><i id=tick></i></button><p id=out></p>`,
+    "a menu that the pointer opens": `<style>p { height: 0; overflow: hidden; transition: height .1s .2s } :hover + p { height: 20px }</style>
+      <button style="margin-top: 250px" onclick="ariaExpanded = true">Go</button><p>After</p>`,
+    "a row of icons that the pointer opens": `<style>p { visibility: hidden; transition: visibility 0s .3s } :hover + p { visibility: visible }</style>
+      <button style="margin-top: 300px" onclick="ariaExpanded = true">Go</button><p><button aria-label=After></button></p>`,
+    "a full turn": `<button style="transition: transform .15s" ontransitionend="this.after('After')" onclick="style.transform = 'rotate(1turn)'">Go</button>`,
+  };
+  for (const [name, html] of Object.entries(results))
+    test(`${name} is waited for`, async () => {
+      await open(html);
+      expect(await click()).toContain("After");
+    });
+
+  test("the timer that a ripple's timer sets is not waited for", async () => {
+    const clear = "setTimeout(() => setTimeout(get, 1050, 60000), 150)";
+    await page("show('…'); setTimeout(show, 200, 'After')", `${RIPPLE}; go.onmouseup = () => ${clear}`);
+    expect(await click()).toBe("<changes>\n- Before\n+ After\n</changes>");
+  });
+  arrives(
+    "a timer that the press sets by way of a short one, beside a ripple",
+    "show('…')",
+    `${RIPPLE}; go.onpointerdown = () => setTimeout(() => setTimeout(show, 300, "After")); go.addEventListener("click", () => get(50))`,
+  );
+
   test("a card's lift under the pointer is not waited for, and a drawer that a checkbox slides in is", async () => {
     await open(`<style>div { transition: scale 1.2s } div:hover { scale: 1.02 }
         nav { position: fixed; top: 200px; left: 0; width: 99px; translate: -100px; transition: translate .1s .1s } :checked + nav { translate: 0 }</style>
