@@ -12,7 +12,7 @@ import {
 } from "./diversions";
 import { nextFrame, nextTask } from "./dom";
 import { hear, listWork, tell, type Work } from "./hook-channel";
-import { isFillingUp, looksUnfinished, pendingRefresh } from "./loading";
+import { freshScript, isFillingUp, looksUnfinished, pendingRefresh } from "./loading";
 import { forgetMemos } from "./memo";
 import type { View } from "./view";
 
@@ -40,6 +40,7 @@ const AFTER_ACTION: Patience = {
   reply: { chain: 1250, age: 600 },
   connection: { chain: 0, age: 0 },
   scroll: { chain: 1250, age: 1500 },
+  script: { chain: 0, age: 0 },
 };
 /** Once a new page shows its content, its timers are clocks and carousels, and a slow request is a long poll. */
 const AFTER_LOAD: Patience = {
@@ -51,6 +52,7 @@ const AFTER_LOAD: Patience = {
   reply: { chain: 50, age: 300 },
   connection: { chain: 0, age: 0 },
   scroll: { chain: 0, age: 0 },
+  script: { chain: 0, age: 0 },
 };
 /** While a page shows that it is waiting, an open connection is likely to bring what it waits for. */
 const WHILE_BUSY: Patience = {
@@ -63,6 +65,7 @@ const WHILE_UNFINISHED: Patience = {
   ...AFTER_ACTION,
   stream: { chain: 1250, age: 3000 },
   connection: { chain: 1250, age: 3000 },
+  script: { chain: 0, age: FOREVER },
 };
 /** No work ends when a page stops looking busy. */
 const RECHECK_MS = 30;
@@ -114,6 +117,7 @@ function staysOpen({ kind }: Work): boolean {
 
 function describeWork({ kind, label }: Work): string {
   if (kind === "connection") return "a message from the server";
+  if (kind === "script") return "a script";
   if (kind === "scroll") return "scrolling";
   if (kind !== "request") return kind === "stream" ? "a response that is still streaming" : "a timer";
   return label ? `a request to ${quote(shorten(label.replace(/[?#].*/, ""), 80))}` : "a request";
@@ -137,15 +141,14 @@ export async function settle(ms: number, inPassing: boolean): Promise<Settled> {
     const animations = aftermath?.animations() ?? [];
     const all = listWork()
       .filter((work) => !aftermath?.chores.hasWork(work))
-      .concat(refresh ?? []);
+      .concat(refresh ?? [], (aftermath ? undefined : freshScript()) ?? []);
     const patience = patienceFor(all, refresh !== undefined);
     const awaited = all.filter(({ kind, chain, age }) => chain <= patience[kind]?.chain && age < patience[kind].age);
     const left = deadline - performance.now();
     if (left > 0 && (awaited.length || animations.length)) {
       for (const { finished } of animations) finished.then(tick, tick);
       const before = ticks;
-      const looksBusy = patience === WHILE_BUSY || patience === WHILE_UNFINISHED;
-      const recheck = looksBusy && awaited.some(staysOpen) ? RECHECK_MS : left;
+      const recheck = patience === WHILE_BUSY || patience === WHILE_UNFINISHED ? RECHECK_MS : left;
       await progress.until(
         () => ticks > before,
         Math.min(left, recheck, ...awaited.map(({ kind, age }) => patience[kind].age - age)),

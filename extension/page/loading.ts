@@ -14,6 +14,8 @@ const PROMPT_MS = 1000;
 const REFRESH_MS = 2000;
 /** The longest pause between two pieces of a page that a server sends one by one. */
 const PIECE_MS = 200;
+/** Chrome compiles a module some time after it has arrived, and nothing reports that. */
+const COMPILING_MS = 400;
 
 let lastPiece: { at: number; elements: number } | undefined;
 
@@ -48,6 +50,14 @@ export function isFillingUp(): boolean {
   if (looksUnfinished() || (lastPiece && piece.elements > lastPiece.elements)) lastPiece = piece;
   else if (lastPiece && piece.at - lastPiece.at > PIECE_MS) lastPiece = undefined;
   return lastPiece !== undefined;
+}
+
+/** A script that has only just arrived may not have run yet. */
+export function freshScript(): Work | undefined {
+  const files = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
+  const scripts = files.filter(({ initiatorType, name }) => initiatorType === "script" || /\.m?js$/.test(name));
+  const age = performance.now() - Math.max(...scripts.map(({ responseEnd }) => responseEnd));
+  return age < COMPILING_MS ? { kind: "script", chain: 0, age, label: "" } : undefined;
 }
 
 /** A `meta` element that is about to lead to another page is a timer that no script has set. */

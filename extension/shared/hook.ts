@@ -84,6 +84,8 @@ export const CLICK_EVENTS = ["click", "dblclick", "mousedown", "mouseup", "point
 
 /**
  * `reply` is a message that may never be answered; `stream` is one read of a response's body; `connection` is one
- * that the action opened or sent on, and over which more may come until it closes.
+ * that the action opened or sent on, and over which more may come until it closes; `script` is one that a new
+ * page has fetched and may not have run.
  */
-export type WorkKind = "timer" | "interval" | "frame" | "request" | "stream" | "reply" | "connection" | "scroll";
+export type WorkKind =
+  "timer" | "interval" | "frame" | "request" | "stream" | "reply" | "connection" | "scroll" | "script";

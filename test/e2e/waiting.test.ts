@@ -166,6 +166,11 @@ inBothModes("waiting", (context) => {
     await open(`<iframe src="${site.page(`<button onclick="${load}">Go</button>`, { host: "a.test" })}"></iframe>`);
     expect(await click()).toContain("After");
   });
+  test("a blank page is waited for while a script that has just arrived may be starting", async () => {
+    // Like the compiling of a module, this delay is none that the hook can see.
+    const start = `window.delay = AbortSignal.timeout(120); delay.onabort = () => document.body.append("After")`;
+    expect(await open(`<body><script src="${code("text/javascript", start)}"></script>`)).toContain("After");
+  });
   test("an advert's script is not waited for", async () => {
     const late = () => Bun.sleep(2500).then(() => new Response("parent.out.append('Advert')"));
     await page(`${inBlankFrame("script", `{ src: "${site.route(late, { host: "ads.test" })}" }`)}; show("After")`);
