@@ -104,17 +104,24 @@ function hasSlipped(element: Element, hit: Element | null, x: number, y: number)
   return !closest(hit, (above) => isOutOfFlow(getComputedStyle(above)) && !contains(above, element));
 }
 
+function stateOf(element: Element): string {
+  return [element.ariaSelected, element.ariaChecked, element.ariaPressed].join();
+}
+
 export function guardPress(element: Element): void {
   const focused = focusedElement();
   const leftField = focused !== null && !contains(element, focused) && (isNativeField(focused) || isEditor(focused));
   const focusBefore = leftField ? focused : undefined;
+  const stateBefore = stateOf(element);
   begin((event) => {
     if (event.type !== "pointerdown" && event.type !== "pointerup") return undefined;
     const { clientX: x, clientY: y } = event as PointerEvent;
     const hit = elementAt(x, y);
     arrived++;
     if (arrived === 1 && !reaches(element, hit)) return missed(hit);
-    if (arrived !== 2 || !hasSlipped(element, hit, x, y)) return { outcome: "landed" };
+    // A tab that is selected by the press needs no click, and its new panel may well shift the page.
+    if (arrived !== 2 || stateOf(element) !== stateBefore || !hasSlipped(element, hit, x, y))
+      return { outcome: "landed" };
     const refocused = element.isConnected && focusBefore !== undefined && focusBefore !== focusedElement();
     return { outcome: "slipped", refocused };
   });

@@ -273,6 +273,14 @@ inBothModes("pointing", (context) => {
     expect(site.take()).toEqual(["row"]);
   });
 
+  test("a tab that the press selects and shifts has had its click", async () => {
+    await open(
+      `<div role=tab onpointerdown="record('tab'); ariaSelected = true; insertAdjacentHTML('beforebegin', '<h1>Panel</h1>')">Two</div>`,
+    );
+    expect(await context.agent.act(["click", '"Two"'])).toContain('tab "Two" selected');
+    expect(site.take()).toEqual(["tab"]);
+  });
+
   test("a press that redraws its own element is no click", async () => {
     await open(`<input aria-label=Name>
       <button onmousedown="record('press'); this.replaceWith(this.cloneNode(true))" onclick="record('click')">Go</button>`);
