@@ -1,11 +1,10 @@
 import { HOOK_EVENTS } from "../shared/hook";
 import { acting } from "./causes";
-import { type Anything, apply, chain, emit, method, onMessage, wrap } from "./natives";
+import { type Anything, apply, chain, emit, includes, method, onMessage, toLowerCase, wrap } from "./natives";
+import { leaveToWorker, tieOf } from "./ties";
 
 const resolved = Promise.resolve.bind(Promise);
 const detailOf = method(CustomEvent.prototype, "detail");
-const toLowerCase = method(String.prototype, "toLowerCase");
-const includes = method(String.prototype, "includes");
 
 /** What the page copies or reads during an agent's action goes to the conversation's clipboard, not the person's. */
 export function keepClipboardPrivate(): void {
@@ -46,12 +45,11 @@ export function keepClipboardPrivate(): void {
 /** `window.open` takes the person's focus. Where the page wants no handle on the new tab, the worker opens it. */
 export function openInBackground(): void {
   wrap(window, "open", (native, self, args) => {
-    const features = typeof args[2] === "string" ? args[2] : "";
-    const detached = includes(features, "noopener") || includes(features, "noreferrer");
+    const tie = tieOf(typeof args[2] === "string" ? args[2] : "");
     const newTab = !args[1] || args[1] === "_blank";
-    if (!acting() || !detached || !newTab || !args[0] || includes(`${args[0]}`, "blob:"))
+    if (!acting() || tie === "opener" || !newTab || !args[0] || includes(`${args[0]}`, "blob:"))
       return apply(native, self, args);
-    return emit(HOOK_EVENTS.opened, `${args[0]}`) ? apply(native, self, args) : null;
+    return leaveToWorker({ address: `${args[0]}`, tie }) ? null : apply(native, self, args);
   });
 }
 

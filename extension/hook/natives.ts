@@ -53,9 +53,9 @@ export function onMessage(type: string, listener: (event: Anything) => void): vo
 }
 
 /** Returns false if the page script cancelled the event. */
-export function emit(type: string, detail?: string): boolean {
+export function emit(type: string, detail?: string, to: EventTarget = channel): boolean {
   const init = { __proto__: null, detail, cancelable: true } as CustomEventInit;
-  return apply(dispatchEvent, channel, [new NativeCustomEvent(type, init)]);
+  return apply(dispatchEvent, to, [new NativeCustomEvent(type, init)]);
 }
 
 const isBaseOf = method(Object.prototype, "isPrototypeOf");
@@ -75,5 +75,7 @@ export function isElsewhere(address: string): boolean {
   }
 }
 
+export const toLowerCase = method(String.prototype, "toLowerCase");
+export const includes = method(String.prototype, "includes");
 export const chain = method(Promise.prototype, "then");
 export const preventDefault = method(Event.prototype, "preventDefault");

@@ -3,6 +3,7 @@ import { linkFollowedBy } from "../shared/links";
 import { afterPage } from "./after-page";
 import { acting } from "./causes";
 import { apply, emit, method, onMessage, wrap } from "./natives";
+import { leaveToWorker, tieOf } from "./ties";
 
 /**
  * A popup's first request would leave before the debugger is there to check it. So where there are site rules, a popup
@@ -12,7 +13,7 @@ import { apply, emit, method, onMessage, wrap } from "./natives";
 
 const { open } = window;
 const attribute = method(Element.prototype, "getAttribute");
-const NO_OPENER = /\bno(opener|referrer)\b/i;
+const NO_OPENER = /\bno(opener|referrer)\b/gi;
 const met = new WeakSet<Window>();
 
 /** A window that has the hook is guarded already. Only to a sandboxed page is a new one of another origin. */
@@ -60,13 +61,6 @@ function otherWindow(own: string | null): string | undefined {
   return target && !isThisTab(target) ? target : undefined;
 }
 
-function tieOf(rel: string, target?: string): Opening["tie"] {
-  if (/\bnoreferrer\b/i.test(rel)) return "noreferrer";
-  return NO_OPENER.test(rel) || (target?.toLowerCase() === "_blank" && !/\bopener\b/i.test(rel))
-    ? "noopener"
-    : "opener";
-}
-
 /** Gives the window of that name. A new one is blank and guarded. */
 function openGuarded(name: string, opening: Opening, features?: string): Window | null {
   return guard(apply(open, window, ["", name, features]), opening);
@@ -89,11 +83,10 @@ function guardOpen(native: typeof open, self: unknown, args: unknown[]): Window 
   const address = !isThisTab(target) && ruledAddress(typed);
   if (!address) return apply(native, self, args);
   const tie = tieOf(features);
-  // The worker opens a tab that needs no opener, if it is there to be asked.
-  if (tie !== "opener" && !emit(HOOK_EVENTS.opened, address)) return null;
+  if (leaveToWorker({ address, tie })) return null;
   // Loading the blank page a second time would wipe what the opener goes on to put there.
   if (address === "about:blank") return guard(apply(native, self, args), { address, tie });
-  const popup = openAndSend(target, { address, tie }, "", features.replace(new RegExp(NO_OPENER, "gi"), ""));
+  const popup = openAndSend(target, { address, tie }, "", features.replace(NO_OPENER, ""));
   return tie === "opener" ? popup : null;
 }
 

@@ -1,11 +1,15 @@
 import { HOOK_EVENTS } from "../shared/hook";
-import { apply, emit, wrap } from "./natives";
+import { apply, emit, method, wrap } from "./natives";
+
+const documentOf = method(Node.prototype, "ownerDocument");
+const windowOf = method(Document.prototype, "defaultView");
 
 /** No observer hears of a new shadow root. */
 export function trackShadows(): void {
   wrap(Element.prototype, "attachShadow", (native, self, args) => {
     const root = apply(native, self, args);
-    emit(HOOK_EVENTS.shadow);
+    // A page may borrow this method from one of its frames.
+    emit(HOOK_EVENTS.shadow, undefined, windowOf(documentOf(self))?.performance);
     return root;
   });
 }

@@ -108,6 +108,10 @@ export function watchDiversions(): void {
     event.preventDefault();
   });
   hear(HOOK_EVENTS.opened, (address, event) => address && open(address) && event.preventDefault());
+  hear(
+    HOOK_EVENTS.openedUnreferred,
+    (address, event) => address && open(address, "no-referrer") && event.preventDefault(),
+  );
   hear(HOOK_EVENTS.opening, standStill);
   hear(HOOK_EVENTS.copied, (text) => (user === "person" ? copyForPerson(text) : copyForAgent(text)));
   navigation.addEventListener("navigate", holdExternal);

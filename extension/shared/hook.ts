@@ -47,6 +47,8 @@ export const HOOK_EVENTS = {
   copied: "bb:copied",
   /** From the hook: the page opens this address in a tab that needs no opener. Cancelled if the worker will. */
   opened: "bb:opened",
+  /** The same for a tab that is to get no referrer either. */
+  openedUnreferred: "bb:opened-unreferred",
 } as const;
 
 /** What a blank popup has been opened for, and what it may know of the page that opened it. */

@@ -69,11 +69,11 @@ inBothModes("a new tab behaves as it does for a person", ({ site, stack }) => {
 
   test.each(RULES)("%s", async (_, args) => {
     const agent = await (await stack.agent({ args: args.length ? [...args, "--site", "help.test"] : [] })).bind("work");
-    const opened = async (html) => {
-      await agent.go(site.page(html));
+    const opened = async (html, options) => {
+      await agent.go(site.page(html, options));
       return Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Get"']))?.[1]);
     };
-    const viewOf = async (html) => agent.view({ tab: await opened(html) });
+    const viewOf = async (html, options) => agent.view({ tab: await opened(html, options) });
     expect(await viewOf(script(`window.open('${help}')`))).toContain('["",true]');
     expect(await viewOf(`<a href="${help}" target=_BLANK>Get</a>`)).toContain('["",false]');
     expect(await viewOf(script("window.open('about:blank').document.body.append('Receipt')"))).toContain("Receipt");
@@ -91,6 +91,9 @@ inBothModes("a new tab behaves as it does for a person", ({ site, stack }) => {
       "<meta name=referrer content=no-referrer><a",
     ])
       expect(await viewOf(`${start} href="${referred}" target=_blank>Get</a>`)).toContain("From .");
+    expect(await viewOf(script(`window.open('${referred}', '_blank', 'noreferrer')`))).toContain("From .");
+    const headers = { "Referrer-Policy": "origin, no-referrer" };
+    expect(await viewOf(`<a href="${referred}" target=_blank>Get</a>`, { headers })).toContain("From .");
 
     const tab = await opened(`<a href="${help}" target=_blank>Get</a>`);
     await agent.call("bb_act", { tab, steps: [{ do: "click", target: '"Done"' }] });

@@ -342,12 +342,15 @@ Use your work account.
     ],
   );
 
-  test("a closed shadow root that an element gets after it has been seen is shown", async () => {
-    await open(`<div id=host>Before</div>
-      <button onclick="host.attachShadow({ mode: 'closed' }).innerHTML = '<p>After</p>'">Attach</button>`);
-    await context.agent.act(["click", '"Attach"']);
-    expect(body(await context.agent.view())).toBe('After\n[e button "Attach"]');
-  });
+  test.each(["window", "frames[0]"])(
+    "a closed shadow root that a seen element gets from %s is shown",
+    async (realm) => {
+      await open(`<div id=host>Before</div><iframe hidden></iframe>
+      <button onclick="${realm}.Element.prototype.attachShadow.call(host, { mode: 'closed' }).innerHTML = '<p>After</p>'">Attach</button>`);
+      await context.agent.act(["click", '"Attach"']);
+      expect(body(await context.agent.view())).toBe('After\n[e button "Attach"]');
+    },
+  );
 
   shows(
     "shadow roots, open and closed, show their slots in place",

@@ -33,7 +33,7 @@ async function openInBackground(source: Tab, { url, referrerPolicy }: Opened): P
   markOnItsWay(tab);
   announce(tab, url);
   withdrawIf(turnsIntoDownload(source, tab.record.id, url), tab);
-  const referrer = referrerFor(url, source.url, referrerPolicy);
+  const referrer = referrerFor(url, source.url, referrerPolicy || (source.frames.main.referrerPolicy ?? ""));
   await tab.enqueue(source.signal, async () => {
     await tab.wake();
     tab.frames.expectNavigation();

@@ -47,18 +47,22 @@ export interface Frame {
   /** Its iframe element in the parent, once a view or a target has led through it. */
   owner?: NodeKey;
   status?: number;
+  /** Its document's `Referrer-Policy` header. */
+  referrerPolicy?: string;
   /** Its document has drawn some content. */
   painted?: boolean;
   /** Why the frame shows Chrome's error page. */
   failure?: string;
 }
 
+type Answered = Pick<Frame, "status" | "referrerPolicy">;
+
 /** A tab's frames, their execution contexts and how far each has loaded, kept up from the debugger's events. */
 export class Frames {
   readonly all = new Map<string, Frame>();
   private mainId = "";
   /** The request of each frame's navigation that is under way. */
-  private readonly requests = new Map<string, { requestId: string; status?: number; error?: string }>();
+  private readonly requests = new Map<string, { requestId: string; error?: string } & Answered>();
 
   constructor(
     session: Session,
@@ -184,7 +188,8 @@ export class Frames {
     session.on("Page.frameNavigated", ({ frame: { id }, frame, type }, sessionId) => {
       const restored = type === "BackForwardCacheRestore";
       if (!restored) this.removeChildren(id);
-      Object.assign(this.describe(frame, sessionId), { status: this.requests.get(id)?.status, painted: false });
+      const { status, referrerPolicy } = this.requests.get(id) ?? {};
+      Object.assign(this.describe(frame, sessionId), { status, referrerPolicy, painted: false });
       this.requests.delete(id);
       this.enter(id, restored ? "idle" : "parsing");
     });
@@ -254,7 +259,10 @@ export class Frames {
     });
     session.on("Network.responseReceived", ({ frameId = "", requestId, response }) => {
       const request = this.requests.get(frameId);
-      if (request?.requestId === requestId) request.status = response.status;
+      if (request?.requestId !== requestId) return;
+      const [, policy] = Object.entries(response.headers).find(([name]) => /^referrer-policy$/i.test(name)) ?? [];
+      // Of several, the last is meant for browsers that know it.
+      Object.assign(request, { status: response.status, referrerPolicy: policy?.split(/[,\s]+/).at(-1) });
     });
     session.on("Network.loadingFailed", ({ type, requestId, errorText }) => {
       const [frameId, request] =

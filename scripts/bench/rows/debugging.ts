@@ -49,7 +49,7 @@ const JOBS: Job[] = [
     title: "Load a page that logs #, and list its errors",
     sizes: { "10 lines": 10, "10,000 lines": 10_000 },
     html: (size, word) =>
-      `<script>for (let n = 1; n < ${size}; n++) console.log("line", n); console.error("${word}")</script>`,
+      `<h1>Log</h1><script>for (let n = 1; n < ${size}; n++) console.log("line", n); console.error("${word}")</script>`,
     ways: {
       bb: afterLoading(call("bb_inspect", { what: "console", filter: "error" })),
       "pw-tuned": afterLoading(call("browser_console_messages", { level: "error" })),
