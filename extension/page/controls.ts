@@ -3,6 +3,7 @@ import { letters, quote, shorten } from "../../src/protocol/text";
 import { CLOSE, clean, finishLine, KEPT_SPACE, linkText, OPEN, withoutUnseen } from "../shared/escape";
 import { aria } from "./aria";
 import { builtIn, closest, forEveryRoot, hostOf } from "./dom";
+import { hintOf, iconIn } from "./hints";
 import { memo } from "./memo";
 import { givenName, nameOf, textOf } from "./names";
 import { markOf } from "./nodes";
@@ -12,14 +13,6 @@ import { isSecret, valueOfField } from "./secrets";
 const OPTIONS_SHOWN = 8;
 const BOUND = /^[\d.:TW-]{1,20}$/;
 const STATE_CLASS = /(?:^|\s|\bis-|--)(active|selected)(?=\s|$)/;
-/** Where tooltip libraries keep their text. Some move the `title` there. */
-const TOOLTIPS = [
-  "data-tooltip-content",
-  "data-tippy-content",
-  "data-bs-title",
-  "data-bs-original-title",
-  "data-original-title",
-];
 const NAMED_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "file"]);
 
 export function isDisabled(element: Element): boolean {
@@ -142,32 +135,6 @@ function flags(element: Element, role: string): string {
     state += ` invalid=${quote(clean((element as HTMLInputElement).validationMessage))}`;
   } else if (element.ariaInvalid === "true") state += " invalid";
   return state;
-}
-
-/** What an icon shows, going by its markup. */
-export function iconIn(element: Element): string | undefined {
-  const icon = element.querySelector("svg,i,use,[class*=icon]");
-  const sprite = icon?.querySelector("use");
-  const classes = `${icon?.getAttribute("class") ?? ""} ${element.getAttribute("class") ?? ""}`;
-  return (
-    icon?.getAttribute("data-icon") ??
-    /\b(?:(?!fav|lex|sil)[a-z]*icon|fa|bi|mdi|lucide|ti)-(?!solid|regular|fw|tabler|icon|(?:xs|sm|md|lg|xl|small|large|only)(?![\w-]))([a-z][a-z-]+)/.exec(
-      classes,
-    )?.[1] ??
-    /#(?:icon-)?([a-z][a-z-]+)$/.exec(sprite?.getAttribute("href") ?? sprite?.getAttribute("xlink:href") ?? "")?.[1]
-  );
-}
-
-/** What something without a name is probably for. */
-function hintOf(element: Element): string {
-  const hint =
-    TOOLTIPS.map((attribute) => element.getAttribute(attribute)).find(Boolean) ||
-    element.getAttribute("data-testid") ||
-    iconIn(element) ||
-    element.getAttribute("name") ||
-    element.getAttribute("id") ||
-    element.classList[0];
-  return hint ? ` hint=${quote(shorten(clean(hint), 30))}` : "";
 }
 
 function addsTo(name: string, text: string): boolean {

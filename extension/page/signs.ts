@@ -1,6 +1,6 @@
 import { shorten } from "../../src/protocol/text";
 import { clean } from "../shared/escape";
-import { iconIn } from "./controls";
+import { iconIn } from "./hints";
 import { textOf } from "./names";
 import { CONTROL_SELECTOR, roleOf } from "./roles";
 import { type Sight, sight } from "./sight";
