@@ -1,7 +1,7 @@
 import { quote, shorten } from "../../src/protocol/text";
 import { Changes } from "../../src/protocol/waiting";
 import { ASKED, HOOK_EVENTS, type WorkKind } from "../shared/hook";
-import { Aftermath } from "./aftermath";
+import { type ActionKind, Aftermath } from "./aftermath";
 import {
   collectDiverted,
   type Diverted,
@@ -132,7 +132,7 @@ function report(all: Work[], awaited: Work[], animations: Animation[]): Settled 
 }
 
 /** Returns as soon as nothing that the action started is under way, or after `ms`. */
-export async function settle(ms: number, inPassing: boolean): Promise<Settled> {
+export async function settle(ms: number, action: ActionKind): Promise<Settled> {
   const deadline = performance.now() + ms;
   collectDiverted();
   for (let drawn = false; ; ) {
@@ -156,7 +156,7 @@ export async function settle(ms: number, inPassing: boolean): Promise<Settled> {
       // The work that ended is reported from inside its task, which may yet start more.
       await nextTask();
       drawn = false;
-    } else if (left > 0 && !drawn && aftermath?.needsFrame(inPassing)) {
+    } else if (left > 0 && !drawn && aftermath?.needsFrame(action)) {
       await nextFrame();
       drawn = true;
     } else return report(all, awaited, animations);

@@ -13,6 +13,9 @@ const FRESH_MS = 60;
 /** Chrome answers these with events of its own, a task or a frame later, unless they are cancelled. */
 const ECHOING_EVENTS = ["submit", "beforetoggle"];
 
+/** A script's result is its value, so it need not show on the page. */
+export type ActionKind = "input" | "passing text" | "script";
+
 /** What an action sets off that no script schedules, and the hook therefore cannot see: animations and frames. */
 export class Aftermath {
   readonly chores = new Chores();
@@ -56,14 +59,14 @@ export class Aftermath {
 
   /**
    * A frame takes up to 16 ms, so it is waited for only where the result may depend on it, or none has shown yet.
-   * Text that is entered `inPassing` leaves the frame to the step that follows, unless nodes came or went, or a
+   * Text that is entered in passing leaves the frame to the step that follows, unless nodes came or went, or a
    * message about it may be on its way.
    */
-  needsFrame(inPassing: boolean): boolean {
+  needsFrame(kind: ActionKind): boolean {
     const echoes = this.echoes || this.announced.some(({ defaultPrevented }) => !defaultPrevented);
     if (echoes || location.href !== this.address) return true;
-    if (inPassing && !this.nodesChanged) return !tell(HOOK_EVENTS.messages, { cancelable: true });
-    return !this.changed || window.length > 0 || !tell(HOOK_EVENTS.unseen, { cancelable: true });
+    if (kind === "passing text" && !this.nodesChanged) return !tell(HOOK_EVENTS.messages, { cancelable: true });
+    return (!this.changed && kind !== "script") || window.length > 0 || !tell(HOOK_EVENTS.unseen, { cancelable: true });
   }
 
   /** The finite animations that the action set off and that are still running. */

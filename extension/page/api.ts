@@ -3,6 +3,7 @@ import type { NodeKey } from "../shared/marks";
 import { secretFieldError } from "../shared/secret-field";
 import type { Point } from "../shared/target";
 import { beginAction, endAction, type Settled, settle } from "./activity";
+import type { ActionKind } from "./aftermath";
 import { aim, aimThroughFrame, frameTransform, refuseDisabled, refuseUnusable } from "./aim";
 import { followInput, inputWentToCanvas } from "./canvases";
 import { beginCapture, coverFrame, endCapture, layout, revisit, watchChanges } from "./capture";
@@ -132,8 +133,8 @@ export const api = {
     return beginAction(clipboard);
   },
   inputWentToCanvas,
-  async settle(ms: number, inPassing = false, shown?: { size?: number }): Promise<Settled> {
-    const settled = await settle(ms, inPassing);
+  async settle(ms: number, kind: ActionKind, shown?: { size?: number }): Promise<Settled> {
+    const settled = await settle(ms, kind);
     forgetMemos();
     return shown && !settled.pending.length ? { ...settled, view: await view(shown) } : settled;
   },

@@ -34,10 +34,10 @@ export class Action {
   /** A question to ask right after each round of settling, in the same round trip. */
   afterRound: (() => void) | undefined;
 
-  /** `next` is what follows: another step of its batch, or a reply that shows the page as this action leaves it. */
+  /** `next` is what follows: another step of its batch, the page as this action leaves it, or a script's value. */
   constructor(
     readonly tab: OwnedTab,
-    private readonly next?: "step" | "view",
+    private readonly next?: "step" | "view" | "value",
   ) {}
 
   /** Call just before input: work that the page starts from now on is this action's. */
@@ -65,8 +65,9 @@ export class Action {
     const size = tab.baseline && tab.baseline.document === main.document ? undefined : REPLY_BYTES;
     // Another frame may still be at work, and change the main one.
     const shown = this.next === "view" && frames.length === 1 && frames[0] === main ? { size } : undefined;
+    const kind = this.next === "value" ? "script" : inPassing ? "passing text" : "input";
     const answers = together(() => {
-      const asked = frames.map((frame) => unlessBroken(tab, callPage(tab, frame, "settle", ms, inPassing, shown)));
+      const asked = frames.map((frame) => unlessBroken(tab, callPage(tab, frame, "settle", ms, kind, shown)));
       this.afterRound?.();
       return asked;
     });

@@ -107,7 +107,7 @@ export async function drag(action: Action, source: Target, destination: Target):
     }
     // A list ignores the pointer while it is still making room for an earlier position.
     for (let rest = 0; rest < 2; rest++) {
-      await callPage(tab, end.frame, "settle", REST_MS);
+      await callPage(tab, end.frame, "settle", REST_MS, "input");
       await moveTo(to);
     }
     await callPage(tab, end.frame, "guardKeys", undefined, false);

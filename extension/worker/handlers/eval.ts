@@ -78,7 +78,7 @@ async function prepare(tab: OwnedTab, action: Action): Promise<string> {
 
 export const evaluate: Handler<"bb_eval"> = async ({ code }, { tab, conversation }) => {
   if (!code?.trim()) throw new BridgeError("invalid_arguments", "code: is required, unless there is a cursor.");
-  const action = new Action(tab);
+  const action = new Action(tab, "value");
   const world = await prepare(tab, action);
   const { known } = conversation.secrets;
   const { outline, threw, cut } = await runScript(tab, world, code);
