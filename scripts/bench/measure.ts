@@ -21,7 +21,7 @@ export type Results = Partial<Record<Tool, Result>>;
 type Sample = { value: number; calls: number; texts: string[] } | { miss: string };
 
 const MOST_RUNS = 21;
-const USUAL: Effort = { least: 3, ms: 1000 };
+const USUAL: Effort = { least: 3, ms: 3000 };
 
 const measured = new Map<string, Result>();
 
