@@ -1,4 +1,4 @@
-import { isDrawn } from "./loading";
+import { isPlainlyVisible } from "./dom";
 
 /** Without the dots or a count of seconds, such a word may be the state of an order. */
 const BUSY_WORDS =
@@ -32,6 +32,6 @@ export class BusySigns {
     for (const element of new Set(this.unread.splice(0).flat().flatMap(changedElements))) {
       if (saysBusy(element)) this.found.add(element);
     }
-    return this.found.values().some((sign) => saysBusy(sign) && isDrawn(sign));
+    return this.found.values().some((sign) => saysBusy(sign) && isPlainlyVisible(sign));
   }
 }

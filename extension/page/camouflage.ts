@@ -1,4 +1,4 @@
-import { allElements, childrenOf, lineage, parentOf } from "./dom";
+import { allElements, childrenOf, isPlainlyVisible, lineage, parentOf } from "./dom";
 import { memo } from "./memo";
 
 /**
@@ -60,7 +60,7 @@ const holdsReadableText = memo((parent: Element): boolean => {
   const backdrop = backdropOf(parent);
   const isReadable = (element: Element): boolean =>
     childrenOf(element).some((child) => child instanceof Text && /\S/.test(child.data)) &&
-    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    isPlainlyVisible(element) &&
     backdropOf(element).color === backdrop.color &&
     distance(getComputedStyle(element).color, backdrop.color) > DISTINCT;
   return isReadable(parent) || childrenOf(parent).some((child) => child instanceof Element && isReadable(child));

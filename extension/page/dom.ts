@@ -174,6 +174,13 @@ export function textBoxes(node: Node): DOMRect[] {
   return boxes;
 }
 
+const PLAINLY_VISIBLE = { opacityProperty: true, visibilityProperty: true };
+
+/** Chrome's own quick answer, which knows of `display`, `visibility` and an opacity of 0. */
+export function isPlainlyVisible(element: Element): boolean {
+  return element.checkVisibility(PLAINLY_VISIBLE);
+}
+
 export function boxHolds(box: DOMRect, x: number, y: number): boolean {
   return x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
 }

@@ -1,4 +1,4 @@
-import { roots } from "./dom";
+import { isPlainlyVisible, roots } from "./dom";
 import type { Work } from "./hook-channel";
 
 /** Signs that a document is not yet, or not for long, what the agent came for. */
@@ -19,17 +19,13 @@ const COMPILING_MS = 400;
 
 let lastPiece: { at: number; elements: number } | undefined;
 
-export function isDrawn(element: Element): boolean {
-  return element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-}
-
 function isInSight(element: Element): boolean {
   const { top, bottom } = element.getBoundingClientRect();
-  return top < innerHeight && bottom > Math.max(top, 0) && isDrawn(element);
+  return top < innerHeight && bottom > Math.max(top, 0) && isPlainlyVisible(element);
 }
 
 export function isPartOfBusySign(element: Element): boolean {
-  return element.closest(BUSY) !== null && isDrawn(element);
+  return element.closest(BUSY) !== null && isPlainlyVisible(element);
 }
 
 /** A page that has drawn no content yet, or says that it is loading. */

@@ -1,5 +1,5 @@
 import { isCamouflaged } from "./camouflage";
-import { closest, parentOf } from "./dom";
+import { closest, isPlainlyVisible, parentOf } from "./dom";
 import { memo } from "./memo";
 import { hasRareStyle } from "./rare-styles";
 import { secretSlots } from "./slots";
@@ -18,7 +18,6 @@ export const UNDRAWN = new Set(
   ),
 );
 
-const PLAINLY_VISIBLE = { opacityProperty: true, visibilityProperty: true };
 const EMPTY_CLIP = /^rect\([01]px,? [01]px,? [01]px,? [01]px\)/;
 const EMPTY_CLIP_PATH = /^(inset\((50%\)|100%)|circle\(0(px|%)[ )]|polygon\((0(px|%),? ?)+\))/;
 
@@ -28,7 +27,7 @@ export function sightOf(element: Element, style: CSSStyleDeclaration, display: s
   // The top layer is drawn apart from whatever fades or clips its ancestors.
   if (parent !== "shown" && element.matches(":modal,:popover-open")) return sightOf(element, style, display, "shown");
   let faded = false;
-  if (!element.checkVisibility(PLAINLY_VISIBLE)) {
+  if (!isPlainlyVisible(element)) {
     if (!element.checkVisibility()) return "gone";
     if (style.visibility !== "visible") return parent === "clipped" ? parent : "invisible";
     faded = style.opacity === "0" && !fadesIn(element, style);
