@@ -3,7 +3,7 @@ import { letters, quote, shorten } from "../../src/protocol/text";
 import { CLOSE, clean, finishLine, KEPT_SPACE, linkText, OPEN, withoutUnseen } from "../shared/escape";
 import { aria } from "./aria";
 import { builtIn, closest, forEveryRoot, hostOf } from "./dom";
-import { hintOf, iconIn } from "./hints";
+import { hintFor, hintState } from "./hints";
 import { memo } from "./memo";
 import { givenName, nameOf, textOf } from "./names";
 import { markOf } from "./nodes";
@@ -105,9 +105,8 @@ function valueState(element: Element, role: string, allOptions: boolean): string
 }
 
 /** Many pages mark the chosen tab, size or day by a class alone. */
-function stateByClass(element: Element): string {
-  const word = STATE_CLASS.exec(element.getAttribute("class") ?? "")?.[1];
-  return word ? ` ${word}` : "";
+function classState(element: Element): string | undefined {
+  return STATE_CLASS.exec(element.getAttribute("class") ?? "")?.[1];
 }
 
 function isCurrent(element: Element): boolean {
@@ -126,7 +125,8 @@ function flags(element: Element, role: string): string {
   if (aria(element, "ariaSelected") === "true") state += " selected";
   if (isCurrent(element)) state += " current";
   const holdsValue = isFieldRole(role) || isCheckRole(role);
-  if (!state && !holdsValue && role !== "option") state = stateByClass(element);
+  const byClass = !state && !holdsValue && role !== "option" && classState(element);
+  if (byClass) state = ` ${byClass}`;
   if (isDisabled(element)) state += " disabled";
   if (!holdsValue) return state;
   if (element.hasAttribute("readonly") || element.ariaReadOnly === "true") state += " readonly";
@@ -150,12 +150,12 @@ function displacedText(element: Element, role: string, name: string): string {
 
 /** What else says what a control is: text that its name leaves out, or failing any name, its markup. */
 function caption(element: Element, role: string, name: string): string {
-  if (!name) return role === "listbox" ? "" : hintOf(element);
+  if (!name) return role === "listbox" ? "" : hintState(element, name);
   // It often gives the format that the field wants.
   const example = isFieldRole(role) && element.matches(":placeholder-shown") && element.getAttribute("placeholder");
   if (example) return addsTo(name, example) ? ` placeholder=${quote(shorten(clean(example).trim(), 60))}` : "";
   const displaced = displacedText(element, role, name);
-  return displaced ? ` text=${quote(displaced)}` : "";
+  return displaced ? ` text=${quote(displaced)}` : hintState(element, name);
 }
 
 export function bracket(element: Element, role: string, name: string, state = ""): string {
@@ -175,14 +175,16 @@ export function writeClickable(element: Element, name: string, whole = true): st
 /** Such as a pager's own page, and its "Next" on the last one. */
 function linkState(link: Element): string {
   if (link.ariaDisabled === "true") return " (disabled)";
-  return isCurrent(link) ? " (current)" : "";
+  if (isCurrent(link)) return " (current)";
+  const item = link.parentElement;
+  const word = classState(link) ?? (item?.localName === "li" && item.firstElementChild === link && classState(item));
+  return word ? ` (${word})` : "";
 }
 
 export function writeControl(element: Element, role: string, name: string, allOptions = false): string {
   if (role === "link") {
-    const displaced = displacedText(element, role, name);
-    const text =
-      (displaced ? `${name}: ${displaced}` : name) || shorten(clean(iconIn(element) ?? lastPathPart(element)), 30);
+    const more = displacedText(element, role, name) || hintFor(element, name);
+    const text = name && more ? `${name}: ${more}` : name || more;
     return `${OPEN}${linkText(text)}${CLOSE}(${markOf(element)})${linkState(element)}`;
   }
   return bracket(
@@ -193,16 +195,12 @@ export function writeControl(element: Element, role: string, name: string, allOp
   );
 }
 
-function lastPathPart(link: Element): string {
-  return /([^/?#]+)\/?(?:[?#].*)?$/.exec(link.getAttribute("href") ?? "")?.[1] ?? "";
-}
-
 /** An element as an error names it. */
 export function describe(element: Element): string {
   const role = roleOf(element);
   if (isControlRole(role)) return finishLine(bracket(element, role, shorten(nameOf(element, role), 80)));
   const name = shorten(givenName(element) || (role === "iframe" ? nameOf(element, role) : textOf(element)), 80);
-  return finishLine(bracket(element, role || builtIn(element, "localName"), name, name ? "" : hintOf(element)));
+  return finishLine(bracket(element, role || builtIn(element, "localName"), name, hintState(element, name)));
 }
 
 /** The same with the text around it, which tells look-alikes apart. */

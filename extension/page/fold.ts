@@ -1,10 +1,11 @@
-import { KEPT_SPACE, OPEN, plainText } from "../shared/escape";
+import { BLOCK, CELL_END, KEPT_SPACE, OPEN, plainText } from "../shared/escape";
 import { FRAME_LINE } from "../shared/marks";
 import { invitesClicks } from "./clickable";
 import { writeClickable } from "./controls";
 import type { Draft } from "./draft";
 import { isBlock, isCell, isRow, type Level } from "./level";
 import { BULLET } from "./markers";
+import { memo } from "./memo";
 import { givenName, nameOf } from "./names";
 import { headingLevel, isControlRole } from "./roles";
 import { signOf } from "./signs";
@@ -13,29 +14,41 @@ import { signOf } from "./signs";
 
 /** Nothing longer is ever folded. */
 export const FOLD_SIZE = 2000;
-/** Written after each cell, until its row is folded. */
-export const CELL_END = "\u0006";
 const RUN_SIZE = 300;
+/** Something taller that has more parts is a card or a column, whose lines would run into each other. */
+const RUN = { parts: 5, heightPx: 130 };
 const CLICKABLE_SIZE = 400;
 const NAME_SIZE = 120;
 
+const HEADING = /^\u0008#+ /;
 const CONTROLS = /\u0003[^\u0004]*\u0004(\(\u0001[^\u0002]*\u0002\))?/g;
 
 function isBlockLine(line: string): boolean {
-  return /^(#+ |\| |```)/.test(line) || line.endsWith(FRAME_LINE);
+  return line.startsWith(BLOCK) || line.endsWith(FRAME_LINE);
 }
 
 function isLaidOut(line: string): boolean {
-  return line.startsWith("```") || line.startsWith("| ");
+  return line.startsWith(BLOCK) && !HEADING.test(line);
 }
 
 function standsAlone(line: string): boolean {
   return isBlockLine(line) || /^(-|\d+\.) /.test(line) || line.startsWith(`${OPEN}end:`);
 }
 
+const hasHeaders = memo((table: Element): boolean => table.querySelector("th,[role=columnheader]") !== null);
+
+/** Under column headers, a heading in a cell only styles its text. */
+function withoutHeadings(row: Element, lines: string[]): string[] {
+  const table = row.closest("table,[role=table],[role=grid]");
+  return table && row.childElementCount > 1 && hasHeaders(table)
+    ? lines.map((line) => line.replace(HEADING, ""))
+    : lines;
+}
+
 /** A table's row as one line, unless the table only lays the page out. */
-function foldRow(lines: string[]): string[] {
-  if (lines.some(isBlockLine)) return lines.map((line) => line.replaceAll(CELL_END, "").trim());
+function foldRow(row: Element, written: string[]): string[] {
+  const lines = written.some(isBlockLine) ? withoutHeadings(row, written) : written;
+  if (lines.some(isBlockLine)) return written.map((line) => line.replaceAll(CELL_END, "").trim());
   const cells = lines
     .join(" ")
     .split(CELL_END)
@@ -45,7 +58,7 @@ function foldRow(lines: string[]): string[] {
   // A bar inside a control's brackets cannot be taken for the end of a cell.
   const escapeBars = (cell: string): string =>
     cell.replace(/\u0003[^\u0004]*\u0004|\|/g, (bar) => (bar === "|" ? "\\|" : bar));
-  return [`| ${cells.map((cell) => (cell.includes("|") ? escapeBars(cell) : cell)).join(" | ")} |`];
+  return [`${BLOCK}| ${cells.map((cell) => (cell.includes("|") ? escapeBars(cell) : cell)).join(" | ")} |`];
 }
 
 /** One of several alike, such as the rows of a list made of plain blocks. */
@@ -65,8 +78,15 @@ function isListItem({ role, display }: Level): boolean {
 function isRun(level: Level, holdsControls: boolean): boolean {
   const { display, style, role, element } = level;
   if (role === "heading" || isListItem(level)) return true;
-  if (!isBlock(display) || isCell(level)) return false;
+  if (isCell(level)) return false;
+  // Its children are blocks, though it stands within a line.
+  if (!isBlock(display)) return display.startsWith("inline-");
   return (display === "flex" && style.flexDirection.startsWith("row")) || (holdsControls && hasLikeSibling(element));
+}
+
+function fitsOneLine(draft: Draft, { element, position, role }: Level, lines: string[], size: number): boolean {
+  if (size > RUN_SIZE || draft.isLedSince(position) || lines.some(standsAlone)) return false;
+  return lines.length <= RUN.parts || role === "heading" || element.getBoundingClientRect().height <= RUN.heightPx;
 }
 
 function isClickable(draft: Draft, level: Level, size: number, holdsControls: boolean): boolean {
@@ -97,18 +117,13 @@ function asClickable(level: Level, lines: string[], size: number): string[] {
   if (size > NAME_SIZE || lines.length > 3 || lines.some((line) => line.includes(OPEN))) {
     return [`${writeClickable(element, given, false)} ${lines.join("\n")}`];
   }
-  const words = lines.map((line) => line.replace(/^(#+|-) /, "").replace(/!\[(.*?)\]/g, "$1")).join(" ");
+  const words = lines.map((line) => line.replace(/^(\u0008#+|-) /, "").replace(/!\[(.*?)\]/g, "$1")).join(" ");
   const text = plainText(words.replaceAll(KEPT_SPACE, " ").replaceAll(CELL_END, " ").replace(/ +/g, " ").trim());
   return [writeClickable(element, given || text || nameOf(element, "clickable"))];
 }
 
-function signIn(level: Level): string {
-  const { parent, spokenFor } = level;
-  return spokenFor === undefined ? signOf(level, parent, parent !== undefined && isCell(parent)) : "";
-}
-
 function prefixOf({ element, role }: Level, marker: string): string {
-  if (role === "heading") return `${"#".repeat(headingLevel(element))} `;
+  if (role === "heading") return `${BLOCK}${"#".repeat(headingLevel(element))} `;
   return role === "listitem" && marker === BULLET ? `${BULLET} ` : "";
 }
 
@@ -116,7 +131,7 @@ function prefixOf({ element, role }: Level, marker: string): string {
 export function numberItem(draft: Draft, { position, code }: Level, marker: string): void {
   if (!marker || marker === BULLET || code) return;
   draft.lead(position, (line) => {
-    if (/^#+ /.test(line)) return line.replace(" ", ` ${marker} `);
+    if (HEADING.test(line)) return line.replace(" ", ` ${marker} `);
     return marker + (isBlockLine(line) ? "\n" : " ") + line;
   });
 }
@@ -126,15 +141,19 @@ export function fold(draft: Draft, level: Level, marker: string): void {
   if (size > FOLD_SIZE || level.split || level.code) return;
   const holdsControls = draft.controls > level.controls;
   const clickable = isClickable(draft, level, size, holdsControls);
-  const sign = !size && !holdsControls && !clickable && signIn(level);
+  const sign =
+    !size &&
+    !holdsControls &&
+    !clickable &&
+    level.spokenFor === undefined &&
+    signOf(level, level.parent, isCell(level));
   if (sign) draft.add(` ![${sign}] `, sign.length);
   const run = isRun(level, holdsControls);
   if (!clickable && !run && !level.pointed && !isRow(level)) return;
 
   let lines = draft.linesSince(level.position + 1);
-  if (isRow(level)) lines = foldRow(lines).filter(Boolean);
-  else if (run && lines.length > 1 && size <= RUN_SIZE && !draft.isLedSince(level.position) && !lines.some(standsAlone))
-    lines = [lines.join(" ")];
+  if (isRow(level)) lines = foldRow(level.element, lines).filter(Boolean);
+  else if (run && lines.length > 1 && fitsOneLine(draft, level, lines, size)) lines = [lines.join(" ")];
   if (clickable) {
     lines = asClickable(level, lines, size);
     draft.controls++;

@@ -1,5 +1,7 @@
 import { quote, shorten } from "../../src/protocol/text";
 import { clean } from "../shared/escape";
+import { labelsOf } from "./names";
+import { isNativeField } from "./roles";
 
 /** What the markup gives away about something that has no name. */
 
@@ -15,6 +17,9 @@ const ICON_FAMILY = "(?!fav|lex|sil)[a-z]*icon|fa|bi|mdi|lucide|ti";
 const STYLE_OR_SIZE = String.raw`solid|regular|fw|tabler|icon|(?:xs|sm|md|lg|xl|small|large|only)(?![\w-])`;
 const ICON_CLASS = new RegExp(String.raw`\b(?:${ICON_FAMILY})-(?!${STYLE_OR_SIZE})([a-z][a-z-]+)`);
 const SPRITE_NAME = /#(?:icon-)?([a-z][a-z-]+)$/;
+const IDLE_VALUE = /^(on|true|1|)$/;
+const COUNT = /^\d[\d.,]*[kKM+]?$/;
+const LAST_PATH_PART = /^(?!javascript:)(?:[^?#]*\/|#)?([^/?#]*\w[^/?#]*)\/?(?:[?#].*)?$/;
 
 /** What an icon shows. */
 export function iconIn(element: Element): string | undefined {
@@ -28,14 +33,40 @@ export function iconIn(element: Element): string | undefined {
   );
 }
 
-/** What it is probably for, as a state in its brackets. */
-export function hintOf(element: Element): string {
-  const hint =
+/** Swatches and the buttons of a toolbar share a name, and differ by their label's icon or by their value. */
+function choiceOf(element: Element): string | undefined {
+  if (!(element instanceof HTMLInputElement) || !/^(radio|checkbox)$/.test(element.type)) return undefined;
+  const [label] = labelsOf(element);
+  const value = element.getAttribute("value") ?? "";
+  return (label && iconIn(label)) || (IDLE_VALUE.test(value) ? undefined : value);
+}
+
+/** What the markup suggests that it is for. A field's class tells only how it looks. */
+function guessAt(element: Element): string | undefined {
+  return (
     TOOLTIPS.map((attribute) => element.getAttribute(attribute)).find(Boolean) ||
     element.getAttribute("data-testid") ||
     iconIn(element) ||
+    choiceOf(element) ||
     element.getAttribute("name") ||
     element.getAttribute("id") ||
-    element.classList[0];
-  return hint ? ` hint=${quote(shorten(clean(hint), 30))}` : "";
+    (isNativeField(element) ? undefined : element.classList[0])
+  );
+}
+
+function brief(hint: string | undefined): string {
+  return shorten(clean(hint ?? ""), 30);
+}
+
+/** What a control with this name, or with none, is probably for. A bare count needs the icon that it stands by. */
+export function hintFor(element: Element, name: string): string {
+  if (name) return COUNT.test(name) ? brief(iconIn(element)) : "";
+  const page = element.matches("a,area") && LAST_PATH_PART.exec(element.getAttribute("href") ?? "")?.[1];
+  return brief(page ? (iconIn(element) ?? page) : guessAt(element));
+}
+
+/** The same as a state in its brackets. */
+export function hintState(element: Element, name: string): string {
+  const hint = hintFor(element, name);
+  return hint && ` hint=${quote(hint)}`;
 }

@@ -18,6 +18,8 @@ export const UNDRAWN = new Set(
   ),
 );
 
+/** Too low to show a line of text. */
+const STRIP_PX = 10;
 const EMPTY_CLIP = /^rect\([01]px,? [01]px,? [01]px,? [01]px\)/;
 const EMPTY_CLIP_PATH = /^(inset\((50%\)|100%)|circle\(0(px|%)[ )]|polygon\((0(px|%),? ?)+\))/;
 
@@ -39,7 +41,14 @@ export function sightOf(element: Element, style: CSSStyleDeclaration, display: s
   const { transform } = style;
   const moved = rare || style.position !== "static" || transform !== "none";
   if (FLATTENED.test(transform) || (moved && isPutAway(element, style))) return "clipped";
-  return style.overflow !== "visible" && isSliver(element) && element !== document.body ? "clipped" : sight;
+  return style.overflow !== "visible" && isShut(element) ? "clipped" : sight;
+}
+
+/** A box that clips, and has no room for its content. One that is folded away may keep its padding. */
+function isShut(element: Element): boolean {
+  if (element === document.body || element === document.documentElement) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return width <= 1 || height <= 1 || (height <= STRIP_PX && element.scrollHeight > 2 * element.clientHeight);
 }
 
 /** Content that is fading in now, or will when it is scrolled to. */

@@ -10,9 +10,12 @@ import { isOutOfFlow, NO_COLOR } from "./styles";
 /** What an element without text shows by its shape or colour: a status dot, a row of stars, a tick in a table. */
 
 const PICTURES = "svg,img";
+const INNERMOST = 'svg,:not(:has(*),svg *,[alt=""])';
 const NAMED = '[aria-label],[aria-labelledby],[title],[alt]:not([alt=""])';
 const LARGEST = { width: 200, height: 64 };
 const NAME_SIZE = 80;
+const MOST_SHAPES = 20;
+const MOST_ICONS = 10;
 /** Hidden text that is any longer is no icon's name, and none of it is told. */
 const HIDDEN_NAME_SIZE = 40;
 
@@ -22,19 +25,32 @@ function hasIconForm(element: Element): boolean {
   return width > 1 && height > 1 && width <= LARGEST.width && height <= LARGEST.height;
 }
 
-/** Beside text, an icon without a name is an ornament. */
-function fillsCell(element: Element, cell: Element | undefined): boolean {
-  const isLeaf = element.localName === "svg" || !element.firstElementChild;
-  return cell !== undefined && isLeaf && !cell.textContent.trim();
-}
-
-function shownSignOf(element: Element, cell: Element | undefined): string {
+function shownSignOf(element: Element): string {
   const name =
     element.getAttribute("aria-label") ||
     element.getAttribute("title") ||
-    (element.localName === "svg" && element.querySelector(":scope > title")?.textContent) ||
-    (fillsCell(element, cell) && iconIn(element));
+    (element.localName === "svg" && element.querySelector(":scope > title")?.textContent);
   return name && hasIconForm(element) ? shorten(clean(name).trim(), NAME_SIZE) : "";
+}
+
+/** The numbers of this document's nameless icons, by how each is drawn. */
+const shapes = new Map<string, number>();
+
+function shapeName(icon: Element): string {
+  const { color, backgroundColor, backgroundImage } = styleOf(icon);
+  const glyph = getComputedStyle(icon, "::before").content;
+  const shape = [icon.innerHTML, icon.getAttribute("src"), glyph, color, backgroundColor, backgroundImage].join();
+  if (!shapes.has(shape) && shapes.size < MOST_SHAPES) shapes.set(shape, shapes.size + 1);
+  return shapes.has(shape) ? `icon ${shapes.get(shape)}` : "icon";
+}
+
+/** Beside text, a nameless icon is an ornament. Alone in a cell, a tick must read neither as empty nor as a cross. */
+function iconsIn(cell: Element): string {
+  if (!cell.firstElementChild || cell.textContent.trim()) return "";
+  const names = Iterator.from(cell.querySelectorAll(INNERMOST))
+    .filter((icon) => hasIconForm(icon) && sight(icon) === "shown")
+    .map((icon) => iconIn(icon) ?? (drawsPicture(icon) ? shapeName(icon) : ""));
+  return shorten(clean([...names.filter(Boolean).take(MOST_ICONS)].join(", ")), NAME_SIZE);
 }
 
 function drawsPicture(element: Element): boolean {
@@ -76,7 +92,7 @@ interface Seen {
 }
 
 /** Of an element of which a walk has told nothing. */
-export function signOf({ element, sight: seen }: Seen, parent: Seen | undefined, isInCell: boolean): string {
-  if (seen === "shown") return shownSignOf(element, isInCell ? parent?.element : undefined);
+export function signOf({ element, sight: seen }: Seen, parent: Seen | undefined, isCell: boolean): string {
+  if (seen === "shown") return shownSignOf(element) || (isCell ? iconsIn(element) : "");
   return seen === "clipped" && parent?.sight === "shown" ? hiddenSignOf(element) : "";
 }

@@ -1,10 +1,10 @@
-import { CLOSE, clean, KEPT_SPACE, OPEN, withoutUnseen } from "../shared/escape";
+import { BLOCK, CELL_END, CLOSE, clean, KEPT_SPACE, OPEN, withoutUnseen } from "../shared/escape";
 import { holdsLikeItems, invitesClicks, isPointerCursor } from "./clickable";
 import { bracket, writeClickable, writeControl } from "./controls";
 import { childrenInOrder, lineage, parentOf, shadowOf } from "./dom";
 import { Draft } from "./draft";
 import { writeEmbedded } from "./embedded";
-import { CELL_END, FOLD_SIZE, fold, numberItem } from "./fold";
+import { FOLD_SIZE, fold, numberItem } from "./fold";
 import { type Formula, formulaAt } from "./formulas";
 import { Gaps } from "./gaps";
 import { generatedAround } from "./generated";
@@ -31,6 +31,7 @@ export interface Span {
 
 /** An area is written with its image. */
 const SKIPPED = new Set([...UNDRAWN, "area"]);
+const FENCE = `\n${BLOCK}\`\`\`\n`;
 
 /** Writes the rendered tree as view lines, in reading order. It can stop part way and go on later. */
 export class Walk {
@@ -236,8 +237,8 @@ export class Walk {
     const scroll = scrollState(element, style);
     const dialog = role === "dialog" || role === "alertdialog";
     if (element.localName === "pre") {
-      if (!resumed) this.draft.add("\n```\n");
-      level.closing = "\n```\n";
+      if (!resumed) this.draft.add(FENCE);
+      level.closing = FENCE;
     } else if ((dialog || scroll) && !isControlRole(role)) {
       const kind = dialog ? role : "region";
       if (!resumed) this.draft.add(`\n${bracket(element, kind, givenName(element), scroll)}\n`, 16);

@@ -3,6 +3,10 @@ export const OPEN = "\u0003";
 export const CLOSE = "\u0004";
 /** A space that is not collapsed. */
 export const KEPT_SPACE = "\u0005";
+/** Written after each cell, until its row is folded. */
+export const CELL_END = "\u0006";
+/** Starts a heading, a table's row or a fence of ours. The page's own text may start with "#" or "|" too. */
+export const BLOCK = "\u0008";
 
 /** Control characters, and the invisible ones that can hide or reorder text. */
 const UNSEEN =
@@ -41,7 +45,7 @@ export function linkText(name: string): string {
 /** Escapes a line as a whole, because a page can spread a forgery over several nodes. */
 export function finishLine(raw: string): string {
   // The end of a cell is left behind where a row was too long to fold.
-  const line = raw.replace(/[ \u0006]{2,}|\u0006/g, " ").trim();
+  const line = raw.replace(/[ \u0006\u0008]{2,}|[\u0006\u0008]/g, " ").trim();
   if (!/[[\]<\u0003\u0005]/.test(line)) return line;
   return escapeText(line.replaceAll(KEPT_SPACE, " "))
     .replace(LEFT_OPEN, "\\[")

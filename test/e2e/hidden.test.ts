@@ -14,6 +14,7 @@ const HIDING = [
   "translate: -9999px",
   "-webkit-text-fill-color: transparent",
   "-webkit-text-security: disc",
+  "height: 0; padding: 4px; overflow: hidden",
 ];
 const SHOWING = [
   "filter: opacity(0.5)",
@@ -23,6 +24,7 @@ const SHOWING = [
   "clip: rect(0, 0, 0, 0); position: relative",
   "margin-left: -600px; padding-left: 700px",
   "translate: -20px",
+  "height: 0; padding-bottom: 60px; overflow: hidden",
   "color: transparent; -webkit-text-stroke: 1px black",
   "-webkit-text-fill-color: transparent; background: linear-gradient(red, blue); background-clip: text",
   "margin-top: 2000px; clip-path: inset(100%); transition: clip-path 1s",

@@ -35,6 +35,7 @@ interface Level extends TextHolder {
   next: number;
   copy: Copy;
   verbatim: boolean;
+  isBadge: boolean;
   /** How much had been told where its content began. */
   told: number;
 }
@@ -101,13 +102,6 @@ function fill(copy: Copy, value: string): void {
 function fieldText(field: HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement): string {
   if (field.type === "checkbox" || field.type === "radio") return checkedState(field) === "true" ? "[x]" : "[ ]";
   return withoutUnseen(/^(submit|button|reset)$/.test(field.type) ? field.value : shownValue(field, roleOf(field)));
-}
-
-/** The name of an icon that says something. */
-function signIn(level: Level, parent: Level | undefined): string {
-  const isImage = level.sight === "shown" && roleOf(level.element) === "img";
-  const isInCell = parent !== undefined && /^t[dh]$/.test(ROLE_TAGS.get(roleOf(parent.element)) ?? "");
-  return (isImage && givenName(level.element)) || signOf(level, parent, isInCell);
 }
 
 class Copier {
@@ -179,7 +173,8 @@ class Copier {
       return;
     }
     const wanted = this.started && seen === "shown";
-    const copy = wanted ? this.add(element, display, into) : into;
+    // The parts of a badge are blocks to Chrome, and words of a sentence to a reader.
+    const copy = wanted ? this.add(element, parent?.isBadge ? "inline-block" : display, into) : into;
     if (leaf ? !wanted : isEditor(element) && isSecret(element)) return;
     if (FRAMES.has(tag)) copy.children.push(element.clientWidth > 1 && element.clientHeight > 1 ? markOf(element) : "");
     else if (isNativeField(element) && !isSecret(element)) fill(copy, fieldText(element));
@@ -192,18 +187,22 @@ class Copier {
     const children = generated
       ? [new Text(generated[0]), ...childrenOf(element), new Text(generated[1])]
       : childrenInOrder(element);
-    this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim, told: this.told });
+    const isBadge = display === "inline-flex" && style.flexDirection === "row";
+    this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim, isBadge, told: this.told });
   }
 
   private exit(level: Level): void {
     this.stack.pop();
     if (level.told < this.told || !this.started || this.extent.sameTags) return;
     const parent = this.stack.at(-1);
-    const sign = signIn(level, parent);
+    const role = roleOf(level.element);
+    const isCell = /^t[dh]$/.test(ROLE_TAGS.get(role) ?? "");
+    const sign =
+      (role === "img" && level.sight === "shown" && givenName(level.element)) || signOf(level, parent, isCell);
     // An icon in a control is only a part of that.
     if (!sign || closest(level.element, isControl)) return;
     // Inside an icon's `i` it would pass for emphasis.
-    (parent ?? level).copy.children.push(` ${sign} `);
+    (isCell ? level : (parent ?? level)).copy.children.push(` ${sign} `);
     this.told++;
   }
 

@@ -49,12 +49,14 @@ function inlineCode(text: string): string {
   return fence + pad + text + pad + fence;
 }
 
+function cellText(cell: Copy | undefined): string {
+  return cell ? joinLines(inside(cell).indented.replace(/^#+ /gm, ""), "<br>").replaceAll("|", "\\|") : "";
+}
+
 function table(copy: Copy): string {
   const grid = gridOf(copy);
   if (!grid) return inside(copy).text;
-  const [head = [], ...body] = grid.rows.map((row) =>
-    row.map((cell) => (cell ? joinLines(inside(cell).indented, "<br>").replaceAll("|", "\\|") : "")),
-  );
+  const [head = [], ...body] = grid.rows.map((row) => row.map(cellText));
   const columns = Array.from({ length: body.reduce((most, { length }) => Math.max(most, length), head.length) });
   const rows = [columns.map((_, at) => head[at]), columns.map(() => "---"), ...body.filter((row) => row.some(Boolean))];
   return `${inside(grid.rest).text}\n\n${rows.map((row) => `| ${row.join(" | ")} |`).join("\n")}`.trimStart();

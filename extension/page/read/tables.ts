@@ -27,8 +27,9 @@ function lengthOf(part: Copy | string): number {
   return part.children.reduce((sum: number, child) => sum + lengthOf(child), 0);
 }
 
-function fitsCell(cell: Copy): boolean {
-  return lengthOf(cell) < LONGEST_CELL && !(cell.tag === "td" && holds(cell, ({ tag }) => /^h[123]$/.test(tag)));
+/** Under column headers, a heading in a cell only styles its text. */
+function fitsCell(cell: Copy, hasHeaders: boolean): boolean {
+  return lengthOf(cell) < LONGEST_CELL && (hasHeaders || !holds(cell, ({ tag }) => /^h[123]$/.test(tag)));
 }
 
 function span(cell: Copy, name: string): number {
@@ -56,10 +57,11 @@ export function gridOf(table: Copy): Grid | undefined {
   if (holds(table, ({ tag }) => tag === "table" || tag === "pre" || tag === "iframe")) return undefined;
   const found: Copy[] = [];
   const rest = take(table, ({ tag }) => tag === "tr", found);
+  const hasHeaders = holds(table, ({ tag }) => tag === "th");
   const rows: Copy[][] = [];
   for (const row of found) {
     const cells: Copy[] = [];
-    if (lengthOf(take(row, isCell, cells)) || !cells.every(fitsCell)) return undefined;
+    if (lengthOf(take(row, isCell, cells)) || !cells.every((cell) => fitsCell(cell, hasHeaders))) return undefined;
     if (cells.length) rows.push(cells);
   }
   return rows.some((cells) => cells.length > 1) ? { rest, rows: square(rows) } : undefined;
