@@ -40,21 +40,19 @@ const hasHeaders = memo((table: Element): boolean => table.querySelector("th,[ro
 /** Under column headers, a heading in a cell only styles its text. */
 function withoutHeadings(row: Element, lines: string[]): string[] {
   const table = row.closest("table,[role=table],[role=grid]");
-  return table && row.childElementCount > 1 && hasHeaders(table)
-    ? lines.map((line) => line.replace(HEADING, ""))
-    : lines;
+  return table && hasHeaders(table) ? lines.map((line) => line.replace(HEADING, "")) : lines;
 }
 
 /** A table's row as one line, unless the table only lays the page out. */
 function foldRow(row: Element, written: string[]): string[] {
   const lines = written.some(isBlockLine) ? withoutHeadings(row, written) : written;
-  if (lines.some(isBlockLine)) return written.map((line) => line.replaceAll(CELL_END, "").trim());
   const cells = lines
     .join(" ")
     .split(CELL_END)
     .map((cell) => cell.trim());
   if (!cells.at(-1)) cells.pop();
-  if (cells.length < 2 || !cells.some(Boolean)) return cells;
+  if (cells.length < 2 || !cells.some(Boolean) || lines.some(isBlockLine))
+    return written.map((line) => line.replaceAll(CELL_END, "").trim());
   // A bar inside a control's brackets cannot be taken for the end of a cell.
   const escapeBars = (cell: string): string =>
     cell.replace(/\u0003[^\u0004]*\u0004|\|/g, (bar) => (bar === "|" ? "\\|" : bar));

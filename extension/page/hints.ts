@@ -17,6 +17,8 @@ const ICON_FAMILY = "(?!fav|lex|sil)[a-z]*icon|fa|bi|mdi|lucide|ti";
 const STYLE_OR_SIZE = String.raw`solid|regular|fw|tabler|icon|(?:xs|sm|md|lg|xl|small|large|only)(?![\w-])`;
 const ICON_CLASS = new RegExp(String.raw`\b(?:${ICON_FAMILY})-(?!${STYLE_OR_SIZE})([a-z][a-z-]+)`);
 const SPRITE_NAME = /#(?:icon-)?([a-z][a-z-]+)$/;
+const PURPOSE =
+  /(^|[-_])(next|prev(ious)?|back|close|dismiss|delete|remove|edit|add|search|menu|share|play|pause|cart|copy|clear)($|[-_])/i;
 const IDLE_VALUE = /^(on|true|1|)$/;
 const COUNT = /^\d[\d.,]*[kKM+]?$/;
 const LAST_PATH_PART = /^(?!javascript:)(?:[^?#]*\/|#)?([^/?#]*\w[^/?#]*)\/?(?:[?#].*)?$/;
@@ -41,7 +43,13 @@ function choiceOf(element: Element): string | undefined {
   return (label && iconIn(label)) || (IDLE_VALUE.test(value) ? undefined : value);
 }
 
-/** What the markup suggests that it is for. A field's class tells only how it looks. */
+/** Most classes tell only how it looks, and a link's hint stands where its name would. */
+function tellingClass(element: Element): string | undefined {
+  const classes = [...element.classList];
+  const anyClass = isNativeField(element) || element.matches("a[href]") ? undefined : classes[0];
+  return classes.find((name) => PURPOSE.test(name)) ?? anyClass;
+}
+
 function guessAt(element: Element): string | undefined {
   return (
     TOOLTIPS.map((attribute) => element.getAttribute(attribute)).find(Boolean) ||
@@ -50,7 +58,7 @@ function guessAt(element: Element): string | undefined {
     choiceOf(element) ||
     element.getAttribute("name") ||
     element.getAttribute("id") ||
-    (isNativeField(element) ? undefined : element.classList[0])
+    tellingClass(element)
   );
 }
 

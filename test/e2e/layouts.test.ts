@@ -8,13 +8,20 @@ const reading = async () => body(await context.agent.call("bb_read"));
 
 test("a row stays a row when a cell starts like a heading, or holds one under column headers", async () => {
   const lines = await view(`<table><tr><th> # <th>Name<tr><td># of cups<td><h2>Tea</h2><p>green
-    <tr><td colspan=2><h3>Cold</h3><tr><td>| 2<td>\`\`\`</table>`);
-  expect(lines).toEqual(["| # | Name |", "| # of cups | Tea green |", "### Cold", "| \\| 2 | ``` |"]);
+    <tr><td colspan=2><h3>Cold</h3><p>iced<p>still<tr><td>| 2<td>\`\`\`</table>`);
+  expect(lines).toEqual(["| # | Name |", "| # of cups | Tea green |", "### Cold", "iced", "still", "| \\| 2 | ``` |"]);
   expect((await reading()).slice(0, 3)).toEqual(["| # | Name |", "| --- | --- |", "| \\# of cups | Tea<br>green |"]);
 });
 
 test("a table without headers that holds a heading only lays the page out", async () => {
   expect(await view("<table><tr><td>Menu<td><h2>Tea</h2><p>green</table>")).toEqual(["Menu", "## Tea", "green"]);
+});
+
+test("a row of one cell keeps its paragraphs", async () => {
+  expect(await view("<table><tr><td><p>lower(text)<p>Makes it small.</table>")).toEqual([
+    "lower(text)",
+    "Makes it small.",
+  ]);
 });
 
 test("nameless icons in cells are told apart by how they are drawn", async () => {
@@ -43,12 +50,12 @@ test("swatches, counts and bare links get a hint that tells them apart, and a fi
   const lines = await view(`<style>a, i { display: inline-block; min-width: 9px; height: 9px }</style>
     <p><input type=radio name=colour value=red><label><input type=radio name=colour><i class=bi-moon></i></label>
     <p><button><i class="fa fa-heart"></i> 12</button> <a href=/inbox><i class=bi-bell></i>3</a> <a href=/2>2</a>
-    <p><a href="#" class=next-slide></a> <a href="/files/plan.pdf?v=1"></a> <a href="javascript:void(0)" id=print></a>
+    <p><a href="#" class="btn next-slide"></a> <a href="#" class=btn></a> <a href="/files/plan.pdf?v=1"></a> <a href="javascript:void(0)" id=print></a>
     <p><input class=form-control>`);
   expect(lines).toEqual([
     '[e radio "" hint="red"] [e radio "" hint="moon"]',
     '[e button "12" hint="heart"] [3: bell](e) [2](e)',
-    "[next-slide](e) [plan.pdf](e) [print](e)",
+    "[next-slide](e) [](e) [plan.pdf](e) [print](e)",
     '[e textbox ""]',
   ]);
 });
