@@ -12,7 +12,7 @@ import { isSecret, valueOfField } from "./secrets";
 
 const OPTIONS_SHOWN = 8;
 const BOUND = /^[\d.:TW-]{1,20}$/;
-const STATE_CLASS = /(?:^|\s|\bis-|--)(active|selected)(?=\s|$)/;
+const STATE_CLASS = /(?:^|\s|\bis-|--)(active|selected|disabled)(?=\s|$)/;
 const NAMED_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "file"]);
 
 export function isDisabled(element: Element): boolean {
@@ -125,9 +125,9 @@ function flags(element: Element, role: string): string {
   if (aria(element, "ariaSelected") === "true") state += " selected";
   if (isCurrent(element)) state += " current";
   const holdsValue = isFieldRole(role) || isCheckRole(role);
-  const byClass = !state && !holdsValue && role !== "option" && classState(element);
-  if (byClass) state = ` ${byClass}`;
-  if (isDisabled(element)) state += " disabled";
+  const byClass = !holdsValue && classState(element);
+  if (byClass && byClass !== "disabled" && !state && role !== "option") state = ` ${byClass}`;
+  if (byClass === "disabled" || isDisabled(element)) state += " disabled";
   if (!holdsValue) return state;
   if (element.hasAttribute("readonly") || element.ariaReadOnly === "true") state += " readonly";
   if (element.hasAttribute("required") || element.ariaRequired === "true") state += " required";

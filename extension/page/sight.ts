@@ -95,7 +95,9 @@ function isPutAway(element: Element, style: CSSStyleDeclaration): boolean {
     offsetParent,
   } = element as HTMLElement;
   if (style.position === "fixed" && !offsetParent) {
-    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+    // A closed drawer starts under the scrollbar, which `innerWidth` includes.
+    const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
+    return box.right <= 0 || box.bottom <= 0 || box.left > clientWidth - 1 || box.top > clientHeight - 1;
   }
   if (box.right + scrollX > 0 && box.bottom + scrollY > 0) return false;
   // A carousel's track is off the page while the slides that overflow it are not.

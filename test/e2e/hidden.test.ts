@@ -89,6 +89,17 @@ test.each(["bb_snapshot", "bb_read"])("%s tells only the text that a drawing pai
   expect((await context.agent.call(tool)).match(/(hidden|shown)\d*/g)).toEqual(["shown0", "shown1"]);
 });
 
+test.each(["<!doctype html>", ""])(
+  "a closed drawer beside a scrollbar is left out, in a page with %j",
+  async (type) => {
+    const drawer = (place, word) => `<div style="position: fixed; width: 200px; height: 200px; ${place}">${word}</div>`;
+    const page = `${type}<style>::-webkit-scrollbar { width: 15px; height: 15px }</style><div style="width: 3000px; height: 3000px"></div>
+    ${drawer("top: 0; right: -200px", "hidden")}${drawer("left: 0; bottom: -200px", "hidden")}${drawer("top: 0; right: -100px", "shown")}`;
+    const url = context.site.route(() => new Response(page, { headers: { "content-type": "text/html" } }));
+    expect((await context.agent.go(url)).match(/hidden|shown/g)).toEqual(["shown"]);
+  },
+);
+
 test("a control that is all but transparent can still be used", async () => {
   await context.open(`<button style="opacity: 0.01" onclick="record('clicked')">Over</button>`);
   await context.agent.act(["click", '"Over"']);

@@ -60,8 +60,14 @@ test("swatches, counts and bare links get a hint that tells them apart, and a fi
   ]);
 });
 
-test("a link that only a class marks as the chosen one says so", async () => {
+test("a state that only a class gives is told", async () => {
   const lines = await view(`<p><a href=/a class="tab active">Area</a> <a href=/b class="tab inactive">Bar</a>
-    <ul><li class=selected><a href=/1>One</a> <a href=/edit>Edit</a></ul>`);
-  expect(lines).toEqual(["[Area](e) (active) [Bar](e)", "- [One](e) (selected) [Edit](e)"]);
+    <ul><li class=selected><a href=/1>One</a> <a href=/edit>Edit</a><li class=disabled><a href=#>Next</a></ul>
+    <button class="btn disabled">Send</button>`);
+  expect(lines).toEqual([
+    "[Area](e) (active) [Bar](e)",
+    "- [One](e) (selected) [Edit](e)",
+    "- [Next](e) (disabled)",
+    '[e button "Send" disabled]',
+  ]);
 });
