@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { CLOSE, clean, finishLine, linkText, OPEN } from "../../extension/shared/escape";
 import { Cursors } from "../../extension/worker/view/cursors";
-import { diffLines } from "../../extension/worker/view/diff";
+import { diffLines, writeHunks } from "../../extension/worker/view/diff";
 import { writePart } from "../../extension/worker/view/pager";
 import { quote } from "../../src/protocol/text";
 
@@ -104,4 +104,20 @@ test("no page text parses as a control, a link, a tag or a cursor", async () => 
     }),
     { ...SEEDED, numRuns: 20_000 },
   );
+});
+
+test("a removed line drops the long ends that its successor repeats, and never part of a control", () => {
+  const prose = "word ".repeat(20).trim();
+  const button = (state) => `[\u0001a.1\u0002 button "Open ] the \\"menu\\"" ${state}]`;
+  const link = "[Read the terms](\u0001a.2\u0002)";
+  const removed = (before, after) => writeHunks(diffLines([before], [after]))[0];
+  const line = (state) => `${prose} ${link} ${button(state)} last ${prose}`;
+
+  expect(writeHunks(diffLines([line("collapsed")], [line("expanded")]))).toEqual([
+    `- … ${link} ${button("collapsed")} last …`,
+    `+ ${line("expanded")}`,
+  ]);
+  expect(removed(`A total of 3 ${prose} end`, `A total of 4 ${prose} end`)).toBe("- A total of 3 word …");
+  expect(removed(`${prose} so far`, `${prose} so far and more`)).toBe("- … far");
+  expect(removed(`${prose} one`, "Something else")).toBe(`- ${prose} one`);
 });
