@@ -33,6 +33,7 @@ import { elementOf, keyOf } from "./nodes";
 import { highlight, listTexts } from "./overlay";
 import { pdfAddress } from "./read/files";
 import { read } from "./read/read";
+import { followPress, switchedClasses } from "./restyling";
 import { roleOf } from "./roles";
 import { inMiddle, mainScroller, scrollBy, type Turn } from "./scrolling";
 import { filledSecrets, isSecret } from "./secrets";
@@ -130,9 +131,11 @@ export const api = {
   giveWay,
   beginAction(clipboard: string): Promise<void> {
     followInput();
+    followPress();
     return beginAction(clipboard);
   },
   inputWentToCanvas,
+  switchedClasses,
   async settle(ms: number, kind: ActionKind, shown?: { size?: number }): Promise<Settled> {
     const settled = await settle(ms, kind);
     forgetMemos();

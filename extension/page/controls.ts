@@ -12,7 +12,7 @@ import { isSecret, valueOfField } from "./secrets";
 
 const OPTIONS_SHOWN = 8;
 const BOUND = /^[\d.:TW-]{1,20}$/;
-const STATE_CLASS = /(?:^|\s|\bis-|--)(active|selected|disabled)(?=\s|$)/;
+const STATE_CLASS = /(?:^|\s|\bis-|--)(active|selected|checked|on|disabled)(?=\s|$)/;
 const NAMED_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "file"]);
 
 export function isDisabled(element: Element): boolean {

@@ -1,5 +1,5 @@
 import { BridgeError } from "../../src/protocol/errors";
-import { clean } from "../shared/escape";
+import { clean, STRUCK } from "../shared/escape";
 import type { NodeKey } from "../shared/marks";
 import type { Query } from "../shared/target";
 import { isChoiceOf } from "./choices";
@@ -37,7 +37,7 @@ const SAME_ROLES = [
   ["dialog", "alertdialog"],
 ];
 
-/** Case, typography, and the colon or star after a caption, are not worth a failed call. */
+/** Case, typography, a strike, and the colon or star after a caption, are not worth a failed call. */
 function loosely(text: string): string {
   const plain = TYPOGRAPHIC.test(text)
     ? text
@@ -47,6 +47,7 @@ function loosely(text: string): string {
     : text;
   return plain
     .toLowerCase()
+    .replaceAll(STRUCK, "")
     .replace(/[\s:*]+$/, "")
     .replace(INNER_SPACE, "");
 }

@@ -1,4 +1,4 @@
-import { clean } from "../shared/escape";
+import { clean, STRUCK } from "../shared/escape";
 import { builtIn, childrenOf, hostOf, shadowOf } from "./dom";
 import { formulaText } from "./formulas";
 import { generatedText } from "./generated";
@@ -6,6 +6,7 @@ import { memo } from "./memo";
 import { isControlRole, isEditor, isFieldRole, isNativeField } from "./roles";
 import { secretSlots } from "./slots";
 import { styleOf } from "./style-cache";
+import { isStruck } from "./styles";
 
 /**
  * Accessible names, after the W3C's algorithm, with two differences that no library offers: closed shadow roots are
@@ -36,37 +37,44 @@ function tidy(text: string | null | undefined): string {
   return text ? clean(text).trim() : "";
 }
 
-/** The text that an element contributes to a name. With `hiddenToo`, it need not be rendered. */
-function contribution(element: Element, hiddenToo: boolean, depth: number): string {
+/** A hidden label need not be rendered. A link may be a whole card, whose former price must not read as a second one. */
+type Source = "hidden label" | "link" | "other";
+
+/** The text that an element contributes to a name. */
+function contribution(element: Element, source: Source, depth: number): string {
   if (depth > MAX_DEPTH || WITHOUT_TEXT.has(element.localName)) return "";
   if (isNativeField(element) || isEditor(element)) return " ";
   const role = element.getAttribute("role");
   if (role && (isFieldRole(role) || role === "group" || role === "menu")) return " ";
   const style = styleOf(element);
   const { display } = style;
+  const hiddenToo = source === "hidden label";
   if (!hiddenToo && (display === "none" || style.visibility !== "visible")) return "";
   if (!hiddenToo && element.getAttribute("aria-hidden") === "true") return "";
   const alternative = element.getAttribute("aria-label") || element.getAttribute("alt");
   if (alternative) return ` ${alternative} `;
   if (element.localName === "math") return ` ${formulaText(element)} `;
-  const text = contentOf(element, hiddenToo, depth + 1) || element.getAttribute("title") || "";
+  const content = contentOf(element, source, depth + 1) || element.getAttribute("title") || "";
+  const text =
+    source === "link" && content && isStruck(style) ? content.replace(/\S(.*\S)?/s, `${STRUCK}$&${STRUCK}`) : content;
   const inline = (display === "inline" || display === "contents") && element.localName !== "br";
   return inline && element.localName !== "svg" ? text : ` ${text} `;
 }
 
-function contentOf(element: Element, hiddenToo = false, depth = 0): string {
+function contentOf(element: Element, source: Source, depth = 0): string {
   let text = "";
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += secretSlots().has(element) ? "" : child.data;
     else if (child instanceof SVGTitleElement) text += child.textContent;
-    else if (child instanceof Element) text += contribution(child, hiddenToo, depth);
+    else if (child instanceof Element) text += contribution(child, source, depth);
   }
   return text;
 }
 
 /** The text inside an element, as it would make up a name. */
 export function textOf(element: Element): string {
-  return isNativeField(element) || isEditor(element) ? "" : withoutEcho(tidy(contentOf(element)), element);
+  if (isNativeField(element) || isEditor(element)) return "";
+  return withoutEcho(tidy(contentOf(element, element.localName === "a" ? "link" : "other")), element);
 }
 
 /** An avatar or an icon often has the text beside it as its alternative. */
@@ -79,8 +87,8 @@ function withoutEcho(text: string, element: Element): string {
 
 function textOfLabel(label: Element): string {
   if (isNativeField(label) || isEditor(label)) return "";
-  const text =
-    label.getAttribute("aria-label") || contentOf(label, !label.checkVisibility({ visibilityProperty: true }));
+  const source = label.checkVisibility({ visibilityProperty: true }) ? "other" : "hidden label";
+  const text = label.getAttribute("aria-label") || contentOf(label, source);
   return text.trim() || (label.getAttribute("title") ?? "");
 }
 

@@ -16,6 +16,10 @@ export function isIllegible(style: CSSStyleDeclaration): boolean {
   return Number(opacity) <= FAINTEST || Number(/opacity\((.*?)\)/.exec(filter)?.[1]) <= FAINTEST || drawsDots(style);
 }
 
+export function isStruck({ textDecorationLine }: CSSStyleDeclaration): boolean {
+  return textDecorationLine.includes("line-through");
+}
+
 export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {
   return position === "absolute" || position === "fixed";
 }

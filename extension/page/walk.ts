@@ -1,4 +1,4 @@
-import { BLOCK, CELL_END, CLOSE, clean, KEPT_SPACE, OPEN, withoutUnseen } from "../shared/escape";
+import { BLOCK, CELL_END, CLOSE, clean, KEPT_SPACE, OPEN, STRUCK, withoutUnseen } from "../shared/escape";
 import { holdsLikeItems, invitesClicks, isPointerCursor } from "./clickable";
 import { bracket, writeClickable, writeControl } from "./controls";
 import { childrenInOrder, lineage, parentOf, shadowOf } from "./dom";
@@ -19,6 +19,7 @@ import { Slices } from "./slices";
 import { blanksBefore } from "./spans";
 import { isUsable } from "./stand-in";
 import { styleOf } from "./style-cache";
+import { isStruck } from "./styles";
 
 export interface Span {
   root: Element;
@@ -205,7 +206,7 @@ export class Walk {
     const generated = generatedAround(element);
     const [before, after] = generated && showsText(level) ? generated : ["", ""];
     const hasText = (): boolean => /\S/.test(element.textContent);
-    const struck = style.textDecorationLine.includes("line-through") && hasText() ? "~~" : "";
+    const struck = isStruck(style) && hasText() ? STRUCK : "";
     const raised = element.localName === "sup" && /^[-−+]?\d+$/.test(element.textContent) ? "^" : "";
     if (struck || raised || before) this.draft.add(struck + raised + before, before.length);
     level.suffix = after + struck;

@@ -3,6 +3,8 @@ export const OPEN = "\u0003";
 export const CLOSE = "\u0004";
 /** A space that is not collapsed. */
 export const KEPT_SPACE = "\u0005";
+/** Stands on both sides of text that is struck out. */
+export const STRUCK = "~~";
 /** Written after each cell, until its row is folded. */
 export const CELL_END = "\u0006";
 /** Starts a heading, a table's row or a fence of ours. The page's own text may start with "#" or "|" too. */

@@ -71,3 +71,20 @@ test("a state that only a class gives is told", async () => {
     '[e button "Send" disabled]',
   ]);
 });
+
+test("a link keeps the strike through a former price, and is found with or without it", async () => {
+  const lines = await view(`<a href="#" onclick="record('opened')"><b>Hoodie</b> <del> $65 </del> $49</a>`);
+  expect(lines).toEqual(["[Hoodie ~~$65~~ $49](e)"]);
+  await context.agent.act(["click", 'link "Hoodie ~~$65~~ $49"'], ["click", '"Hoodie $65 $49"']);
+  expect(context.site.take()).toEqual(["opened", "opened"]);
+});
+
+test("a click that only switches a class says so", async () => {
+  const toggle = (name, word) => `<p onclick="this.classList.toggle('${word}')"><span>${name}</span></p>`;
+  await context.open(toggle("Star", "starred") + toggle("Mail", "on") + toggle("Save", "has-ripple"));
+  const click = (name) => context.agent.act(["click", `"${name}"`]);
+  expect(await click("Star")).toBe('nothing changed\n[restyled: the click switched the classes "+starred"]');
+  expect(await click("Star")).toContain('"-starred"');
+  expect(await click("Mail")).toMatch(/^\+ \[e\d+ clickable "Mail" on\]$/m);
+  expect(await click("Save")).toBe("nothing changed");
+});

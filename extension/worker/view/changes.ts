@@ -4,11 +4,11 @@ import type { View } from "../../page/view";
 import { plainText } from "../../shared/escape";
 import type { OwnedTab } from "../ownership";
 import type { Frame } from "../tab/frames";
-import { noteCanvas } from "./canvas-note";
 import type { Listing } from "./cursors";
 import { diffLines, writeHunks } from "./diff";
 import { firstView, pageListing, wholeView } from "./look";
 import { shownUrl } from "./tab-line";
+import { noteWordlessEffects } from "./wordless";
 
 export const NOTHING_CHANGED = "nothing changed";
 
@@ -47,6 +47,6 @@ export async function changesSince(
   if (lines.length) return { open: "<changes>", close: "</changes>", lines, tab: tab.number };
   const fleeting = diffLines(before.lines, glimpse ?? before.lines).flatMap(({ added }) => added);
   if (fleeting.length) tab.conversation.tell(tab, "shown briefly", quote(shorten(plainText(fleeting.join(" ")), 200)));
-  await noteCanvas(tab, frames ?? []);
+  await Promise.all([...(frames ?? [])].map((frame) => noteWordlessEffects(tab, frame)));
   return NOTHING_CHANGED;
 }
