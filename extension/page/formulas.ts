@@ -11,8 +11,6 @@ import { type Sight, sight } from "./sight";
 export interface Formula {
   text: string;
   display: string;
-  /** The glyphs that follow, and would only repeat it. */
-  drawing?: Element;
 }
 
 const TEX = ':scope > semantics:only-child > annotation[encoding$="tex" i]';
@@ -23,15 +21,16 @@ export function formulaText(math: Element): string {
 }
 
 /** One that holds a control, such as a blank to fill, is left to the walk. */
-function formulaIn(holder: Element, display: string, drawing?: Element): Formula | undefined {
+function formulaIn(holder: Element, display: string): Formula | undefined {
   const math = holder.localName === "math" ? holder : holder.querySelector("math");
   const text = math && !isControl(holder) && !math.querySelector(CONTROL_SELECTOR) && formulaText(math);
-  return text ? { text, display, drawing } : undefined;
+  return text ? { text, display } : undefined;
 }
 
 /** The formula that an element stands for, if any. It asks nothing of an ordinary element. */
 export function formulaAt(element: Element, tag: string, display: string, seen: Sight): Formula | undefined {
-  if (seen === "shown") return tag === "math" || tag === "mjx-container" ? formulaIn(element, display) : undefined;
-  const drawing = tag === "span" && element.className === "katex-mathml" && element.nextElementSibling;
-  return drawing && sight(drawing) === "shown" ? formulaIn(element, "inline", drawing) : undefined;
+  if (seen !== "shown") return undefined;
+  if (tag === "math" || tag === "mjx-container") return formulaIn(element, display);
+  const source = tag === "span" && element.className === "katex-html" && element.previousElementSibling;
+  return source && sight(source) !== "shown" ? formulaIn(source, "inline") : undefined;
 }

@@ -1,25 +1,24 @@
-import { BLOCK, CELL_END, CLOSE, clean, KEPT_SPACE, OPEN, STRUCK, withoutUnseen } from "../shared/escape";
+import { CELL_END, clean, KEPT_SPACE, withoutUnseen } from "../shared/escape";
 import { holdsLikeItems, invitesClicks, isPointerCursor } from "./clickable";
-import { bracket, writeClickable, writeControl } from "./controls";
+import { writeClickable, writeControl } from "./controls";
 import { childrenInOrder, lineage, parentOf, shadowOf } from "./dom";
 import { Draft } from "./draft";
 import { writeEmbedded } from "./embedded";
 import { FOLD_SIZE, fold, numberItem } from "./fold";
 import { type Formula, formulaAt } from "./formulas";
 import { Gaps } from "./gaps";
-import { generatedAround } from "./generated";
 import { isIndentedCode } from "./indentation";
 import { isBlock, isCell, isRow, type Level } from "./level";
 import { Markers } from "./markers";
 import { givenName, nameOf, textOf } from "./names";
+import { caption, decorate, enclose } from "./openings";
 import { CONTROL_SELECTOR, isCheckRole, isControlRole, isEditor, isFieldRole, isNativeField, roleOf } from "./roles";
-import { scrollState } from "./scrolling";
 import { type Sight, showsText, sight, sightOf, UNDRAWN } from "./sight";
 import { Slices } from "./slices";
 import { blanksBefore } from "./spans";
 import { isUsable } from "./stand-in";
 import { styleOf } from "./style-cache";
-import { isStruck } from "./styles";
+import { isOutOfFlow } from "./styles";
 
 export interface Span {
   root: Element;
@@ -32,7 +31,6 @@ export interface Span {
 
 /** An area is written with its image. */
 const SKIPPED = new Set([...UNDRAWN, "area"]);
-const FENCE = `\n${BLOCK}\`\`\`\n`;
 
 /** Writes the rendered tree as view lines, in reading order. It can stop part way and go on later. */
 export class Walk {
@@ -41,8 +39,6 @@ export class Walk {
   private level: Level | undefined;
   private readonly gaps = new Gaps();
   private readonly markers = new Markers();
-  /** The glyphs of the formula that was just written. */
-  private drawing: Element | undefined;
   private readonly aboveStart: Set<Element>;
   private readonly aboveEnd: Set<Element>;
 
@@ -121,11 +117,13 @@ export class Walk {
   private enter(element: Element): void {
     const { draft, level: parent } = this;
     const tag = element.localName;
-    if (SKIPPED.has(tag) || element === this.drawing) return;
+    if (SKIPPED.has(tag)) return;
     const style = styleOf(element);
-    const { display } = style;
-    const seen = parent ? sightOf(element, style, display, parent.sight) : sight(element);
+    const computed = style.display;
+    const seen = parent ? sightOf(element, style, computed, parent.sight) : sight(element);
     if (seen === "gone" && tag !== "input") return;
+    // Text that is put away for screen readers does not break the line that it stands in.
+    const display = seen === "clipped" && (parent?.sight === seen || isOutOfFlow(style)) ? "inline" : computed;
     const formula = formulaAt(element, tag, display, seen);
     if (formula) {
       this.formula(formula);
@@ -184,32 +182,19 @@ export class Walk {
     };
     if (parent && (tag === "td" || tag === "th") && isRow(parent))
       draft.add(CELL_END.repeat(blanksBefore(element as HTMLTableCellElement, parent)));
-    if (seen === "shown" && display !== "inline") this.enclose(level, resumed);
-    if (eligible && !resumed && (role === "group" || role === "radiogroup")) this.caption(element);
+    if (seen === "shown" && display !== "inline") enclose(draft, level, resumed);
+    if (eligible && !resumed && (role === "group" || role === "radiogroup")) caption(draft, element);
     level.position = draft.position;
     // This stays in front of a container that proves too long to become one control.
     draft.add(level.pointed && !resumed ? `${writeClickable(element, "", false)} ` : "");
-    if (eligible) this.decorate(level);
+    if (eligible) decorate(draft, level);
     this.level = level;
   }
 
-  private formula({ text, display, drawing }: Formula): void {
+  private formula({ text, display }: Formula): void {
     this.separate(display);
     if (this.level?.spokenFor === undefined) this.draft.add(text, text.length);
     this.separate(display);
-    this.drawing = drawing;
-  }
-
-  /** Adds what the style alone says, and without which a text would mean something else. */
-  private decorate(level: Level): void {
-    const { element, style } = level;
-    const generated = generatedAround(element);
-    const [before, after] = generated && showsText(level) ? generated : ["", ""];
-    const hasText = (): boolean => /\S/.test(element.textContent);
-    const struck = isStruck(style) && hasText() ? STRUCK : "";
-    const raised = element.localName === "sup" && /^[-−+]?\d+$/.test(element.textContent) ? "^" : "";
-    if (struck || raised || before) this.draft.add(struck + raised + before, before.length);
-    level.suffix = after + struck;
   }
 
   /** Writes a control, and returns its name. One that only repeats the control around it is left out. */
@@ -230,29 +215,6 @@ export class Walk {
   private controlAround(): Level | undefined {
     for (let { level } = this; level; level = level.parent) if (isControlRole(level.role)) return level;
     return undefined;
-  }
-
-  /** Opens a dialog, a scrolling area or a code block, whose end is marked too. */
-  private enclose(level: Level, resumed: boolean): void {
-    const { element, role, style } = level;
-    const scroll = scrollState(element, style);
-    const dialog = role === "dialog" || role === "alertdialog";
-    if (element.localName === "pre") {
-      if (!resumed) this.draft.add(FENCE);
-      level.closing = FENCE;
-    } else if ((dialog || scroll) && !isControlRole(role)) {
-      const kind = dialog ? role : "region";
-      if (!resumed) this.draft.add(`\n${bracket(element, kind, givenName(element), scroll)}\n`, 16);
-      level.closing = `\n${OPEN}end: ${kind}${CLOSE}\n`;
-    }
-  }
-
-  /** Fields of the same name, such as two pairs of "Yes" and "No", may be told apart only by their group's label. */
-  private caption(group: Element): void {
-    const name = clean(group.getAttribute("aria-label") ?? "").trim();
-    if (!name || !group.querySelector("input,select,textarea,[role=radio]") || group.textContent.includes(name)) return;
-    this.draft.dropCaption(name);
-    this.draft.add(`${name} `, name.length);
   }
 
   private exit(level: Level): void {

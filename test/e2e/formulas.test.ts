@@ -44,7 +44,7 @@ test.each(["bb_snapshot", "bb_read"])(
   async (tool) => {
     const half = mathml("mfrac{1 2}");
     const annotated = String.raw`<math><semantics>${half}<annotation encoding="application/x-tex">\frac{1}{2}\,</annotation></semantics></math>`;
-    const katex = `<span><span class=katex-mathml>${annotated}</span><span aria-hidden=true>21</span></span>`;
+    const katex = `<span><span class=katex-mathml>${annotated}</span><span class=katex-html aria-hidden=true>21</span></span>`;
     await context.open(`<style>.away, .katex-mathml { position: absolute; clip: rect(1px, 1px, 1px, 1px) }</style>
     <p>Take <math alttext="one half">${half}</math> of it.<p>${annotated}<p>Or ${katex}, drawn.
     <p>Or <mjx-container><mjx-math aria-hidden=true>12</mjx-math><mjx-assistive-mml class=away><math>${half}</math></mjx-assistive-mml></mjx-container>.

@@ -33,8 +33,9 @@ test("nameless icons in cells are told apart by how they are drawn", async () =>
   expect((await reading())[0]).toBe("| Backups | icon 1 | icon 2 | icon 2, icon 1 |");
 });
 
-test("a badge does not break its sentence", async () => {
-  const html = `<p>The job is <span style="display: inline-flex"><span>half</span><span>done</span></span> today.`;
+test("neither a badge nor text for screen readers breaks its sentence", async () => {
+  const html = `<p>The job is <span style="display: inline-flex"><span>half</span><span>done</span></span>
+    <span style="position: absolute; clip: rect(0, 0, 0, 0)">unseen</span> today.`;
   expect(await view(html)).toEqual(["The job is half done today."]);
   expect(await reading()).toEqual(["The job is half done today."]);
 });

@@ -112,8 +112,6 @@ class Copier {
   private told = 0;
   private readonly gaps = new Gaps();
   private readonly markers = new Markers();
-  /** The glyphs of the formula that was just copied. */
-  private drawing: Element | undefined;
 
   constructor(private readonly extent: Extent) {
     this.started = !extent.from;
@@ -159,7 +157,7 @@ class Copier {
 
   private enter(element: Element, into: Copy, parent: Level | undefined): void {
     const tag = builtIn(element, "localName");
-    if (UNDRAWN.has(tag) || element === this.drawing) return;
+    if (UNDRAWN.has(tag)) return;
     const style = styleOf(element);
     const { display } = style;
     const seen = parent ? sightOf(element, style, display, parent.sight) : sight(element);
@@ -206,10 +204,9 @@ class Copier {
     this.told++;
   }
 
-  private formula({ text, display, drawing }: Formula, into: Copy): void {
+  private formula({ text, display }: Formula, into: Copy): void {
     const copy = blank("math", [text]);
     into.children.push(isBlock(display) ? blank("div", [copy]) : copy);
-    this.drawing = drawing;
     this.told++;
   }
 
