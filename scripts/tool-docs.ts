@@ -59,7 +59,7 @@ export function toolDocs(): string {
     Object.keys(TOOLS)
       .map((name) => `[${name}](#${name})`)
       .join(" · "),
-    "`tab` defaults to the current tab, and a ref implies its own. `target` is as in `bb_act`. `cursor` continues a reply that ended in `[more: cursor=…]`, and `max` sets a reply's size in bytes (10,000 by default).",
+    "`tab` defaults to the current tab, and a ref implies its own. `target` is as in `bb_act`. `cursor` continues a reply that ended in `[more: cursor=…]`, and `max` sets a reply's size in bytes (10,000 by default). [Some clients](install.md#what-each-client-does) get less than the largest `max`.",
     ...Object.entries<Tool>(TOOLS).map(([name, tool]) => section(name, tool)),
     "## Resources",
     ["| Address | Holds |", "|---|---|", ...resources].join("\n"),

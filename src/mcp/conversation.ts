@@ -11,6 +11,8 @@ import { saveOffered } from "./saving";
 
 export interface ConversationOptions extends Caller, RecordingOptions {
   prefer?: string;
+  /** A larger `max` is lowered to this. */
+  replyLimit: number;
 }
 
 type Call = { [Name in ToolName]: { name: Name; args: Arguments<Name> } }[ToolName];
@@ -22,12 +24,14 @@ export class Conversation {
   private readonly bridge: Bridge;
   private readonly binding: Binding;
   private readonly folder: string;
+  private readonly replyLimit: number;
   private readonly recorder: Recorder;
   private readonly issued: Issued = { refs: 0, tabs: 0 };
 
-  constructor({ client, folder, sites, prefer, ...recording }: ConversationOptions) {
+  constructor({ client, folder, sites, prefer, replyLimit, ...recording }: ConversationOptions) {
     this.bridge = new Bridge({ client, folder, sites });
     this.folder = folder;
+    this.replyLimit = replyLimit;
     this.binding = new Binding(this.bridge, prefer);
     this.recorder = new Recorder(this.bridge, { client, folder }, recording);
   }
@@ -43,6 +47,7 @@ export class Conversation {
   private async answer(name: string, input: unknown, signal: AbortSignal): Promise<Answer> {
     try {
       const call = parseCall(name, input);
+      if ("max" in call.args && call.args.max) call.args.max = Math.min(call.args.max, this.replyLimit);
       const reply = await this.run(call, { signal, deadline: Date.now() + CALL_MS });
       return fit(reply, ("max" in call.args && call.args.max) || REPLY_BYTES);
     } catch (thrown) {

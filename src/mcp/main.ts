@@ -7,8 +7,7 @@ import { normalizeLabel } from "../protocol/labels";
 import { normalizeSite } from "../protocol/sites";
 import { flagOf, loadConfig, parseFlags, RECORDER_SETTINGS, SETTINGS } from "../recording/config";
 import { untilSignalled } from "../system/signals";
-import type { ConversationOptions } from "./conversation";
-import { serveMcp } from "./server";
+import { type ServerOptions, serveMcp } from "./server";
 
 const USAGE = `Usage: bb-mcp [options]
 
@@ -27,7 +26,7 @@ ${RECORDER_SETTINGS.map((setting) => `  --${`${flagOf(setting)} <n>`.padEnd(21)}
 /** Time for the goodbye to reach the hub, should anything keep the process from ending by itself. */
 const EXIT_MS = 500;
 
-function readOptions(): Omit<ConversationOptions, "client"> {
+function readOptions(): ServerOptions {
   try {
     const { values } = parseArgs({
       options: {

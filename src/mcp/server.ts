@@ -7,8 +7,8 @@ import {
   ListToolsRequestSchema,
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import { nameOfClient, replyLimitOf, toolArguments } from "../protocol/clients";
 import { RELEASE } from "../protocol/identity";
-import { shorten } from "../protocol/text";
 import { INSTRUCTIONS } from "../tools/instructions";
 import type { ListedTool } from "../tools/listing";
 import type { Conversation, ConversationOptions } from "./conversation";
@@ -17,14 +17,12 @@ import { RESOURCE_TEMPLATES, RESOURCES, readResource } from "./resources";
 /** The tool list, which the build works out so that no start has to. */
 declare const BB_TOOLS: string;
 
+export type ServerOptions = Omit<ConversationOptions, "client" | "replyLimit">;
+
 const PROGRESS_MS = 5000;
 
 /** Serves one MCP client. Its conversations end, and then `closed` runs, when the transport closes. */
-export async function serveMcp(
-  transport: Transport,
-  options: Omit<ConversationOptions, "client">,
-  closed: () => void,
-): Promise<void> {
+export async function serveMcp(transport: Transport, options: ServerOptions, closed: () => void): Promise<void> {
   const server = new Server(
     { name: "browser-bridge", version: RELEASE.version },
     { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
@@ -37,8 +35,10 @@ export async function serveMcp(
     const { Conversation } = await import("./conversation");
     if (!server.transport) throw new Error("The client has gone.");
     const thread = String(meta?.threadId ?? meta?.["vscode.conversationId"] ?? "");
-    const client = shorten(server.getClientVersion()?.name ?? "An MCP client", 60);
-    const conversation = conversations.get(thread) ?? new Conversation({ ...options, client });
+    const info = server.getClientVersion();
+    const conversation =
+      conversations.get(thread) ??
+      new Conversation({ ...options, client: nameOfClient(info), replyLimit: replyLimitOf(info) });
     conversations.set(thread, conversation);
     return conversation;
   }
@@ -58,7 +58,7 @@ export async function serveMcp(
       const notice = { progressToken, progress: ++progress };
       sendNotification({ method: "notifications/progress", params: notice }).catch(() => {});
     }, PROGRESS_MS);
-    const reply = await conversation.call(params.name, params.arguments, signal);
+    const reply = await conversation.call(params.name, toolArguments(params.arguments), signal);
     clearInterval(heartbeat);
     const images = (reply.images ?? []).map((image) => ({ type: "image", ...image }));
     return { content: [{ type: "text", text: reply.text }, ...images], isError: reply.isError };

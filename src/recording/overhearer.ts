@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { type ClientInfo, nameOfClient } from "../protocol/clients";
 import { messageOf } from "../protocol/errors";
 import { shorten } from "../protocol/text";
 import { within } from "../protocol/waiting";
@@ -26,9 +27,9 @@ function messagesIn(line: string): Record<string, unknown>[] {
   }
 }
 
-function nameIn(info: unknown): string | undefined {
-  const name = textOf(fieldsOf(info).name);
-  return name && shorten(name, NAME_LENGTH);
+function infoIn(given: unknown): ClientInfo {
+  const { name, title } = fieldsOf(given);
+  return { name: textOf(name), title: textOf(title) };
 }
 
 /** Makes a recording of what an MCP client and another server say to each other. */
@@ -46,13 +47,13 @@ export class Overhearer {
     command: string,
     private readonly options: ProxyOptions,
   ) {
-    this.identity = { client: "An MCP client", folder: process.cwd(), server: basename(command) };
+    this.identity = { client: nameOfClient(), folder: process.cwd(), server: basename(command) };
   }
 
   fromClient(line: string): void {
     for (const { id, method, params } of messagesIn(line)) {
       const { name, arguments: args, clientInfo, requestId } = fieldsOf(params);
-      this.identity.client = nameIn(clientInfo) ?? this.identity.client;
+      if (clientInfo) this.identity.client = nameOfClient(infoIn(clientInfo));
       if (method === "tools/call" && id !== undefined)
         this.calls.set(id, { tool: textOf(name) ?? "", args, at: Date.now() });
       if (method === "notifications/cancelled")
@@ -64,7 +65,7 @@ export class Overhearer {
     // The server's own requests have ids too, which may equal the client's.
     for (const { id, result, error } of messagesIn(line).filter(({ method }) => method === undefined)) {
       const { serverInfo, tools, content, isError } = fieldsOf(result);
-      this.identity.server = nameIn(serverInfo) ?? this.identity.server;
+      this.identity.server = shorten(infoIn(serverInfo).name ?? this.identity.server, NAME_LENGTH);
       for (const { name, annotations } of [tools].flat().map(fieldsOf))
         if (fieldsOf(annotations).readOnlyHint === true) this.readOnlyTools.add(name);
       const blocks = [content].flat().map(fieldsOf);

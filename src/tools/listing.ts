@@ -6,7 +6,7 @@ export interface ListedTool {
   name: string;
   description: string;
   inputSchema: { type: "object"; properties: Record<string, object>; required?: string[] };
-  annotations: { readOnlyHint: true } | { destructiveHint: boolean };
+  annotations: { readOnlyHint: true } | { destructiveHint: boolean; openWorldHint?: false };
 }
 
 /** Checked on arrival and named in the error. In the list they would cost every conversation tokens. */
@@ -21,14 +21,20 @@ const UNLISTED_KEYWORDS = new Set([
   "maximum",
 ]);
 
+function annotationsOf({ readOnly, harmless }: Tool): ListedTool["annotations"] {
+  if (readOnly) return { readOnlyHint: true };
+  // Without both, Codex asks for leave to call a tool whose whole job is to ask the person.
+  return harmless ? { destructiveHint: false, openWorldHint: false } : { destructiveHint: true };
+}
+
 /** The tool list as clients get it. */
 export function listTools(): ListedTool[] {
-  return Object.entries<Tool>(TOOLS).map(([name, { description, input, readOnly, harmless }]) => ({
+  return Object.entries<Tool>(TOOLS).map(([name, tool]) => ({
     name,
-    description,
+    description: tool.description,
     inputSchema: JSON.parse(
-      JSON.stringify(z.toJSONSchema(input), (key, value) => (UNLISTED_KEYWORDS.has(key) ? undefined : value)),
+      JSON.stringify(z.toJSONSchema(tool.input), (key, value) => (UNLISTED_KEYWORDS.has(key) ? undefined : value)),
     ),
-    annotations: readOnly ? { readOnlyHint: true } : { destructiveHint: !harmless },
+    annotations: annotationsOf(tool),
   }));
 }

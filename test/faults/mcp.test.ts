@@ -55,6 +55,40 @@ describe("MCP", () => {
     expect(await context.agent.fail(name, args)).toStartWith(`invalid_arguments: ${fault}`);
   });
 
+  test("the field that Gemini CLI adds to every tool is ignored", async () => {
+    expect(await context.agent.call("bb_list_browsers", { wait_for_previous: true })).toStartWith("work: running");
+  });
+
+  test("a client that would cut a long reply gets a shorter one, and its cursor goes on from there", async () => {
+    const agent = await (await stack.agent({ name: "codex-mcp-client" })).bind("work");
+    const rows = Array.from({ length: 500 }, (_, row) => `Row ${row} ${"of many words ".repeat(7)}`.trim());
+    await agent.go(site.page(`<p>${rows.join("<p>")}`));
+    expect((await context.browser.groups()).map(({ title }) => title)).toEqual(["Codex · project"]);
+
+    for (const tool of ["bb_snapshot", "bb_read"]) {
+      const first = await agent.call(tool, { max: 100_000 });
+      const rest = await agent.call(tool, { max: 100_000, cursor: /cursor=(\w+)/.exec(first)[1] });
+      expect(first.length).toBeWithin(30_000, 32_001);
+      expect((first + rest).match(/^Row .*/gm)).toEqual(rows);
+    }
+    await agent.close();
+    await noGroups();
+  });
+
+  test("tools that only ask the person have the annotations that spare Codex's own prompt", async () => {
+    const { tools } = await context.agent.client.listTools();
+    const spared = tools.filter(
+      ({ annotations: hints }) => hints.destructiveHint === false && hints.openWorldHint === false,
+    );
+    expect(spared.map(({ name }) => name.slice(3))).toEqual([
+      "select_browser",
+      "confirm_browser",
+      "adopt_tab",
+      "handoff",
+      "emulate",
+    ]);
+  });
+
   test.each(["threadId", "vscode.conversationId"])("each %s is a conversation of its own", async (key) => {
     const agent = await stack.agent();
     const inThread = async (thread, name, args) =>
