@@ -1,84 +1,17 @@
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { readFileSync, rmSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { checkBrowsing } from "./clients/browsing";
+import { check } from "./clients/check";
+import { CLIENTS } from "./clients/clients";
+import { bb, home, prepare, project, run, SETTINGS, scratch } from "./clients/home";
 
 /**
- * Checks setup, init and uninstall against the real clients from npm, as far as they go without an account.
- * They run in a temporary HOME, with a PATH of their own. Too slow for CI: run it with `bun run check:clients`.
- * An argument names a folder in which to keep the clients between runs.
+ * Checks the real clients from npm: setup, a task in a browser with a scripted model, init and uninstall.
+ * Too slow for CI: run it with `bun run check:clients`. An argument names a folder in which to keep the clients.
  */
 
-const PACKAGES = [
-  "@anthropic-ai/claude-code",
-  "@openai/codex",
-  "@google/gemini-cli",
-  "@modelcontextprotocol/inspector",
-];
-const scratch = mkdtempSync(join(tmpdir(), "bb-clients-"));
-const clients = resolve(process.argv[2] ?? join(scratch, "clients"));
-const home = join(scratch, "home");
-const tools = join(scratch, "tools");
-const project = join(home, "project");
-const server = join(home, ".browser-bridge/bin/bb-mcp");
-const bb = join(scratch, "dist/bin/bb");
-const env = {
-  HOME: home,
-  PATH: tools,
-  NO_COLOR: "1",
-  DISABLE_TELEMETRY: "1",
-  DISABLE_AUTOUPDATER: "1",
-  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-};
-
-const SETTINGS = {
-  ".codex/config.toml": `# Mine
-check_for_update_on_startup = false
-
-[analytics]
-enabled = false # also mine
-
-[projects.${JSON.stringify(project)}]
-trust_level = "trusted"
-`,
-  ".gemini/settings.json": `{
-  // Mine
-  "privacy": { "usageStatisticsEnabled": false },
-  "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false }
-}
-`,
-  ".gemini/trustedFolders.json": JSON.stringify({ [project]: "TRUST_FOLDER" }),
-};
-
-function run(...command: string[]): string {
-  const { stdout, stderr } = Bun.spawnSync(command, { env, cwd: project, timeout: 120_000 });
-  return `${stdout}${stderr}`;
-}
-
-function check(claim: string, output: string, holds: RegExp | boolean): void {
-  const passed = typeof holds === "boolean" ? holds : holds.test(output);
-  console.log(passed ? `ok     ${claim}` : `FAILED ${claim}\n${output}`);
-  if (!passed) process.exitCode = 1;
-}
-
-function prepare(): void {
-  const install = ["npm", "install", "--silent", "--no-audit", "--prefix", clients, ...PACKAGES];
-  if (!Bun.spawnSync(install, { stderr: "inherit" }).success) throw new Error("npm could not install the clients.");
-  cpSync(join(import.meta.dir, "../dist"), join(scratch, "dist"), { recursive: true });
-  for (const folder of [tools, join(project, ".git")]) mkdirSync(folder, { recursive: true });
-  for (const name of ["claude", "codex", "gemini", "mcp-inspector"]) {
-    symlinkSync(join(clients, "node_modules/.bin", name), join(tools, name));
-  }
-  for (const name of ["node", "sh"]) symlinkSync(Bun.which(name) ?? "", join(tools, name));
-  for (const [name, content] of Object.entries(SETTINGS)) {
-    mkdirSync(dirname(join(home, name)), { recursive: true });
-    writeFileSync(join(home, name), content, { mode: 0o640 });
-  }
-  for (const name of PACKAGES) {
-    console.log(name, JSON.parse(readFileSync(join(clients, "node_modules", name, "package.json"), "utf8")).version);
-  }
-}
-
-function checkAll(): void {
+function checkSetup(): void {
+  const server = join(home, ".browser-bridge/bin/bb-mcp");
   const inspect = (...words: string[]): string => run("mcp-inspector", "--cli", server, "--method", ...words);
   check("setup succeeds", run(bb, "setup", "--yes"), /is installed\./);
   // It starts no server in a folder that nobody has trusted in an interactive session.
@@ -88,16 +21,21 @@ function checkAll(): void {
   check("Gemini CLI finds the skill", run("gemini", "skills", "list"), /browser-bridge\/SKILL.md/);
   check("the Inspector lists the tools", inspect("tools/list"), /"bb_act"/);
   check("the Inspector calls a tool", inspect("tools/call", "--tool-name", "bb_list_browsers"), /No profile has a/);
-  check("the doctor accepts the entries", run(bb, "doctor"), /(ok +clients .*\n){3}/);
+  check("the doctor accepts the entries", run(bb, "doctor"), /(ok +clients .*\n){4}/);
   check("a second setup changes nothing", run(bb, "setup", "--yes"), /is up to date\./);
+}
 
+function checkInit(): void {
   run(bb, "init", "--prefer", "work");
   for (const client of ["claude", "codex"]) {
     check(`${client} reads what init wrote`, run(client, "mcp", "list"), /--prefer work/);
   }
   check("gemini reads what init wrote", run("gemini", "mcp", "list"), /--prefer work.* Connected/);
-  for (const name of [".mcp.json", ".codex", ".gemini"]) rmSync(join(project, name), { recursive: true });
+  for (const name of [".mcp.json", ".codex", ".gemini", "opencode.json"])
+    rmSync(join(project, name), { recursive: true });
+}
 
+function checkUninstall(): void {
   check("uninstall succeeds", run(bb, "uninstall", "--yes"), /Uninstalled\./);
   for (const client of ["claude", "codex", "gemini"]) {
     check(`${client} has no server left`, run(client, "mcp", "list"), /No MCP servers/);
@@ -109,8 +47,12 @@ function checkAll(): void {
 }
 
 try {
-  prepare();
-  checkAll();
+  const packages = [...CLIENTS.map((client) => client.package), "@modelcontextprotocol/inspector"];
+  prepare(resolve(process.argv[2] ?? join(scratch, "clients")), packages);
+  checkSetup();
+  await checkBrowsing();
+  checkInit();
+  checkUninstall();
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

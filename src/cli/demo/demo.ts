@@ -14,7 +14,7 @@ const LABEL = "demo";
 const WATCH_MS = 1500;
 
 /** The demo's browser reaches neither the network nor the person's keychain. */
-const BROWSER_FLAGS = [
+export const OFFLINE_FLAGS = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
@@ -45,7 +45,7 @@ async function demo(headed: boolean): Promise<void> {
 
   console.log(`Starting a ${headed ? "" : "headless "}browser with a temporary profile.`);
   const options = ["--allow", "bind", ...(headed ? [] : ["--headless"])];
-  const launcher = Bun.spawn([siblingExecutable("bb"), "launch", LABEL, ...options, "--", ...BROWSER_FLAGS], { env });
+  const launcher = Bun.spawn([siblingExecutable("bb"), "launch", LABEL, ...options, "--", ...OFFLINE_FLAGS], { env });
   cleanUp.defer(async () => {
     launcher.kill();
     await launcher.exited;
