@@ -14,9 +14,14 @@ function load(name: string): Promise<{ main(): unknown }> {
   }
 }
 
+/**
+ * There is a bb-mcp for each conversation and it computes little, so it stays in the interpreter. The compilers would
+ * take 10 MB, to save a tenth of a millisecond a call.
+ */
+const JIT_POLICY = { never: 1_000_000, normal: 1 };
+
 const name = basename(process.argv0);
 void load(name).then(({ main }) => {
-  // There is a bb-mcp for each conversation and it computes little, so it keeps the build's reluctance to compile.
-  if (name !== "bb-mcp") Bun.unsafe.setJITPolicy(1);
+  Bun.unsafe.setJITPolicy(name === "bb-mcp" ? JIT_POLICY.never : JIT_POLICY.normal);
   return main();
 });
