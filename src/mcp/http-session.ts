@@ -2,16 +2,31 @@ import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { FRAME_BYTES } from "../protocol/limits";
 
+/** How long a client that has dropped its stream of notifications has to show that it is still there. */
+export const HUNG_UP_MS = 30_000;
+
 /** The SDK's transport for one session, which closes itself when it has had nothing to answer for `idleMs`. */
 export class HttpSession extends WebStandardStreamableHTTPServerTransport {
   private readonly unanswered = new Set<RequestId>();
   private idle: Timer | undefined;
+  private patience: number;
 
   constructor(
     id: string,
     private readonly idleMs: number,
   ) {
     super({ sessionIdGenerator: () => id, maxRequestBodySize: FRAME_BYTES });
+    this.patience = idleMs;
+  }
+
+  override async handleRequest(request: Request): Promise<Response> {
+    const response = await super.handleRequest(request);
+    if (request.method === "GET" && response.ok) {
+      this.restartClock(this.idleMs);
+      // Claude Code exits without ending its session, and so does any client that is killed.
+      request.signal.addEventListener("abort", () => this.restartClock(Math.min(this.idleMs, HUNG_UP_MS)));
+    }
+    return response;
   }
 
   /** The SDK's server calls this ahead of its own handler. */
@@ -23,7 +38,7 @@ export class HttpSession extends WebStandardStreamableHTTPServerTransport {
       this.unanswered.delete(id);
       this.closeSSEStream(id);
     }
-    this.restartClock();
+    this.restartClock(this.idleMs);
   };
 
   override send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
@@ -37,8 +52,10 @@ export class HttpSession extends WebStandardStreamableHTTPServerTransport {
     return super.close();
   }
 
-  private restartClock(): void {
+  /** `patience` holds until the client is next heard from. */
+  private restartClock(patience = this.patience): void {
+    this.patience = patience;
     clearTimeout(this.idle);
-    if (!this.unanswered.size) this.idle = setTimeout(() => this.close(), this.idleMs).unref();
+    if (!this.unanswered.size) this.idle = setTimeout(() => this.close(), patience).unref();
   }
 }
