@@ -68,6 +68,12 @@ test("a running profile is not launched twice", async () => {
   expect(isAlive(browser.pid)).toBe(true);
 });
 
+test("a running profile is not purged", async () => {
+  const refusal = { code: 1, stderr: expect.stringContaining('"work" is running') };
+  expect(await stack.bb("uninstall", "--yes", "--purge")).toMatchObject(refusal);
+  expect((await status()).profiles).toMatchObject([{ label: "work", running: true }]);
+});
+
 test("restart and stop replace the hub, and a conversation goes on", async () => {
   const [agent] = stack.agents;
   await agent.go(stack.site.page("<h1>Still here</h1>"));

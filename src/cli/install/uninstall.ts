@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { EXECUTABLE_NAMES } from "../../protocol/identity";
 import { paths } from "../../system/paths";
 import { stopHub } from "../hub";
+import { isInUse } from "../managed-browser";
 import { tilde } from "../terminal";
 import { type Change, type Consent, Plan } from "./changes";
 import { INSTALLED_BB, isSetUp, MARKER_FILE } from "./product";
@@ -25,6 +26,7 @@ export function addUninstall(program: Command): void {
 }
 
 async function uninstall(options: UninstallOptions): Promise<void> {
+  if (options.purge) await refuseIfProfileRuns();
   const receipt = readReceipt();
   const plan = new Plan();
   for (const registration of receipt.registrations) plan.add(() => planRemoval(registration));
@@ -53,6 +55,15 @@ async function uninstall(options: UninstallOptions): Promise<void> {
   if (plan.failed) console.log("Mend that, and run uninstall again from the package or the checkout.");
   console.log("Remove the extension from each profile at chrome://extensions.");
   if (!options.purge && data.length) console.log(`Labels, recordings and other data are kept in ${tilde(paths.home)}.`);
+}
+
+/** A running browser would write part of its deleted profile back. */
+async function refuseIfProfileRuns(): Promise<void> {
+  for (const label of existsSync(paths.profiles) ? readdirSync(paths.profiles) : []) {
+    if (await isInUse(join(paths.profiles, label))) {
+      throw new Error(`The managed browser "${label}" is running, so nothing was changed. Close it first.`);
+    }
+  }
 }
 
 /** A file that has changed since setup wrote it is someone else's now. */
