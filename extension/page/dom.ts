@@ -90,18 +90,6 @@ export function childrenOf(element: Element): Node[] {
   return children;
 }
 
-/** A data grid leaves its rows where they are in the document, and draws them in the order of their numbers. */
-export function childrenInOrder(element: Element): Node[] {
-  const children = childrenOf(element);
-  const numberOf = (child: Node): number => Number((child as Element).ariaRowIndex ?? 0);
-  const isRows =
-    children.length > 1 &&
-    children.every((child) =>
-      child instanceof Text ? !/\S/.test(child.data) : !(child instanceof Element) || numberOf(child),
-    );
-  return isRows && children.some(numberOf) ? children.sort((one, other) => numberOf(one) - numberOf(other)) : children;
-}
-
 export function hostOf(element: Element): Element | undefined {
   const root = element.getRootNode();
   return root instanceof ShadowRoot ? root.host : undefined;

@@ -1,9 +1,10 @@
 import { BridgeError } from "../../src/protocol/errors";
 import { shorten } from "../../src/protocol/text";
 import type { NodeKey } from "../shared/marks";
-import { childrenOf, closest, roots } from "./dom";
+import { childrenOf, closest, lineage, parentOf, roots } from "./dom";
 import { textOf } from "./names";
 import { elementOf, keyOf, markOf } from "./nodes";
+import { childrenInOrder } from "./order";
 import { isPdf } from "./read/files";
 import { headingLevel, isControl, roleOf } from "./roles";
 import { mainScroller } from "./scrolling";
@@ -91,13 +92,21 @@ function outline(): Heading[] {
     .filter(({ text }) => text);
 }
 
+function* headingsAfter(start: Element): Generator<Element> {
+  for (const inner of lineage(start)) {
+    const parent = parentOf(inner);
+    const siblings = parent ? childrenInOrder(parent).filter((child) => child instanceof Element) : [];
+    for (const next of siblings.slice(siblings.indexOf(inner) + 1))
+      yield* next.matches(HEADINGS) ? [next] : next.querySelectorAll(HEADINGS);
+  }
+}
+
 /** A heading stands for its section, which runs to the next heading of its rank. */
 export function spanOf(target: Element): Span {
   if (roleOf(target) !== "heading") return { root: target, allOptions: true };
-  const headings = [...(target.getRootNode() as Document | ShadowRoot).querySelectorAll(HEADINGS)];
-  const until = headings
-    .slice(headings.indexOf(target) + 1)
-    .find((next) => headingLevel(next) <= headingLevel(target) && sight(next) === "shown" && !closest(next, isControl));
+  const until = headingsAfter(target).find(
+    (next) => headingLevel(next) <= headingLevel(target) && sight(next) === "shown" && !closest(next, isControl),
+  );
   return { root: document.documentElement, from: target, until, allOptions: true };
 }
 

@@ -1,7 +1,7 @@
 import { CELL_END, clean, KEPT_SPACE, withoutUnseen } from "../shared/escape";
 import { holdsLikeItems, invitesClicks, isPointerCursor } from "./clickable";
 import { writeClickable, writeControl } from "./controls";
-import { childrenInOrder, lineage, parentOf, shadowOf } from "./dom";
+import { lineage, parentOf, shadowOf } from "./dom";
 import { Draft } from "./draft";
 import { writeEmbedded } from "./embedded";
 import { FOLD_SIZE, fold, numberItem } from "./fold";
@@ -12,6 +12,7 @@ import { isBlock, isCell, isRow, type Level } from "./level";
 import { Markers } from "./markers";
 import { givenName, nameOf, textOf } from "./names";
 import { caption, decorate, enclose } from "./openings";
+import { childrenInOrder } from "./order";
 import { CONTROL_SELECTOR, isCheckRole, isControlRole, isEditor, isFieldRole, isNativeField, roleOf } from "./roles";
 import { type Sight, showsText, sight, sightOf, UNDRAWN } from "./sight";
 import { Slices } from "./slices";
@@ -148,7 +149,7 @@ export class Walk {
     const pointer = isPointerCursor(style.cursor);
     const eligible = spokenFor === undefined && seen === "shown" && tag !== "body" && tag !== "html";
     const pointed = eligible && pointer && (!parent?.pointer || parent.delegates);
-    const children = childrenInOrder(element);
+    const children = childrenInOrder(element, display);
     const delegates =
       eligible &&
       children.length > 1 &&

@@ -89,3 +89,21 @@ test("a click that only switches a class says so", async () => {
   expect(await click("Mail")).toMatch(/^\+ \[e\d+ clickable "Mail" on\]$/m);
   expect(await click("Save")).toBe("nothing changed");
 });
+
+test("like items come in the order that they are drawn in, and the parts of a card in the document's", async () => {
+  const rank = (name, order) => `<p class=rank style="order: ${order}">${name}</p>`;
+  const post = (name) => `<div class=post><h2>${name}</h2><p>by ${name}</div>`;
+  const page =
+    await context.open(`<div style="display: grid">${rank("Bronze", 3)}${rank("Gold", 1)}${rank("Silver", 2)}</div>
+    <div style="display: grid"><h1>Title</h1><p style="order: -1">Badge</p><div>Text</div></div>
+    <div style="display: flex; flex-direction: column-reverse">${["Newest", "Middle", "Oldest"].map(post).join("")}</div>`);
+  const posts = ["Oldest", "Middle", "Newest"].flatMap((name) => [`## ${name}`, `by ${name}`]);
+  const expected = ["Gold", "Silver", "Bronze", "# Title", "Badge", "Text", ...posts];
+  expect(body(page)).toEqual(expected);
+  expect((await reading()).filter(Boolean)).toEqual(expected);
+
+  for (const tool of ["bb_snapshot", "bb_read"]) {
+    const section = await context.agent.call(tool, { target: 'heading "Middle"' });
+    expect(body(section).filter(Boolean)).toEqual(["## Middle", "by Middle"]);
+  }
+});

@@ -1,7 +1,7 @@
 import { blank, type Copy, isBlockTag } from "../../shared/copy";
 import { clean, withoutUnseen } from "../../shared/escape";
 import { checkedState, shownValue } from "../controls";
-import { builtIn, childrenInOrder, childrenOf, closest } from "../dom";
+import { builtIn, childrenOf, closest } from "../dom";
 import { type Formula, formulaAt } from "../formulas";
 import { Gaps } from "../gaps";
 import { generatedAround } from "../generated";
@@ -10,6 +10,7 @@ import { isBlock } from "../level";
 import { Markers } from "../markers";
 import { givenName, nameOf } from "../names";
 import { markOf } from "../nodes";
+import { childrenInOrder } from "../order";
 import { headingLevel, isControl, isEditor, isNativeField, roleOf } from "../roles";
 import { filledSecrets, isSecret } from "../secrets";
 import { type Sight, showsText, sight, sightOf, type TextHolder, UNDRAWN } from "../sight";
@@ -184,7 +185,7 @@ class Copier {
     const generated = wanted && !this.extent.range && generatedAround(element);
     const children = generated
       ? [new Text(generated[0]), ...childrenOf(element), new Text(generated[1])]
-      : childrenInOrder(element);
+      : childrenInOrder(element, display);
     const isBadge = display === "inline-flex" && style.flexDirection === "row";
     this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim, isBadge, told: this.told });
   }
