@@ -81,7 +81,9 @@ export function shownValue(element: Element, role: string): string {
 }
 
 function optionsOf(select: HTMLSelectElement, all: boolean): string {
-  const options = [...select.options].filter((option) => !option.hidden && !option.disabled);
+  const options = [...select.options].filter(
+    (option) => !option.hidden && !option.closest("option[disabled],optgroup[disabled]"),
+  );
   const shown = all || options.length <= OPTIONS_SHOWN + 4 ? options : options.slice(0, OPTIONS_SHOWN);
   const rest = options.length - shown.length;
   return ` options=${shown.map((option) => quote(optionLabel(option))).join(",")}${rest ? ` +${rest} more` : ""}`;

@@ -66,9 +66,11 @@ function brief(hint: string | undefined): string {
   return shorten(clean(hint ?? ""), 30);
 }
 
-/** What a control with this name, or with none, is probably for. A bare count needs the icon that it stands by. */
+/** What a control is probably for, where its name is none, a bare count or a symbol. */
 export function hintFor(element: Element, name: string): string {
-  if (name) return COUNT.test(name) ? brief(iconIn(element)) : "";
+  if (COUNT.test(name)) return brief(iconIn(element));
+  // Each heading of a manual has a "¶" link, whose title says nothing.
+  if (name) return /[\p{L}\p{N}]/u.test(name) || element.matches("a") ? "" : brief(element.getAttribute("title") ?? "");
   const page = element.matches("a,area") && LAST_PATH_PART.exec(element.getAttribute("href") ?? "")?.[1];
   return brief(page ? (iconIn(element) ?? page) : guessAt(element));
 }

@@ -52,12 +52,12 @@ test("swatches, counts and bare links get a hint that tells them apart, and a fi
     <p><input type=radio name=colour value=red><label><input type=radio name=colour><i class=bi-moon></i></label>
     <p><button><i class="fa fa-heart"></i> 12</button> <a href=/inbox><i class=bi-bell></i>3</a> <a href=/2>2</a>
     <p><a href="#" class="btn next-slide"></a> <a href="#" class=btn></a> <a href="/files/plan.pdf?v=1"></a> <a href="javascript:void(0)" id=print></a>
-    <p><input class=form-control>`);
+    <p><input class=form-control> <button title=Remove>×</button> <button title=Remove>Cut</button>`);
   expect(lines).toEqual([
     '[e radio "" hint="red"] [e radio "" hint="moon"]',
     '[e button "12" hint="heart"] [3: bell](e) [2](e)',
     "[next-slide](e) [](e) [plan.pdf](e) [print](e)",
-    '[e textbox ""]',
+    '[e textbox ""] [e button "×" hint="Remove"] [e button "Cut"]',
   ]);
 });
 
@@ -106,4 +106,9 @@ test("like items come in the order that they are drawn in, and the parts of a ca
     const section = await context.agent.call(tool, { target: 'heading "Middle"' });
     expect(body(section).filter(Boolean)).toEqual(["## Middle", "by Middle"]);
   }
+});
+
+test("the options of a disabled group are not offered", async () => {
+  const lines = await view("<select aria-label=Size><option>S<optgroup label=Gone disabled><option>M</select>");
+  expect(lines).toEqual(['[e combobox "Size" ="S" options="S"]']);
 });
