@@ -14,14 +14,15 @@ function isTiny(element: Element): boolean {
 /** What a person sees and clicks in place of a field that the page has hidden behind its own styling, or of an area. */
 export function standInFor(element: Element): Element | undefined {
   if (element.localName === "area") return imageOf(element);
-  if (!isNativeField(element)) return undefined;
+  const isSwitch = element.localName === "button" && element.hasAttribute("aria-checked");
+  if (!isSwitch && !isNativeField(element)) return undefined;
   const own = sight(element);
   if (own === "shown" && !isTiny(element)) return undefined;
-  const styled = STYLED_TYPES.has(element.type);
+  const styled = isSwitch || STYLED_TYPES.has((element as HTMLInputElement).type);
   const label =
     styled && labelsOf(element).find((candidate) => sight(candidate) === "shown" && boxesOf(candidate).length);
   if (label) return label;
-  if (own === "gone" || own === "invisible") return undefined;
+  if (isSwitch || own === "gone" || own === "invisible") return undefined;
   // Code editors and comboboxes keep a speck of a field at their caret. One far off the page is a trap for bots.
   const mayBeTrap = !styled && element.role !== "combobox";
   if (mayBeTrap && own === "clipped" && element.getBoundingClientRect().right < 0) return undefined;

@@ -259,6 +259,22 @@ inBothModes("filling", (context) => {
     expect(site.take()).toEqual(["shipping", "Second"]);
   });
 
+  test("a slider that takes only the keys for sideways, in either direction", async () => {
+    const slider = (name, right) => `<div role=slider tabindex=0 aria-label=${name} aria-valuenow=5 style="height:20px"
+      onkeydown="ariaValueNow = +ariaValueNow + ${right} * ({ ArrowRight: 1, ArrowLeft: -1 }[event.key] ?? 0)"></div>`;
+    await open(slider("Plain", 1) + slider("Mirrored", -1));
+    const reply = await context.agent.act(["fill", '"Plain"', "3"], ["fill", '"Mirrored"', "7"]);
+    expect(reply).toContain('slider "Plain" ="3"');
+    expect(reply).toContain('slider "Mirrored" ="7"');
+  });
+
+  test("a switch that is a hidden button, drawn by its label", async () => {
+    await open(`<button id=s role=switch aria-checked=false onclick="record(ariaChecked = true)"
+      style="position: absolute; width: 1px; height: 1px; padding: 0; border: 0; clip: rect(0, 0, 0, 0)"></button><label for=s>Dark</label>`);
+    expect(await context.agent.act(["fill", 'switch "Dark"', "true"])).toContain('switch "Dark" checked');
+    expect(site.take()).toEqual([true]);
+  });
+
   test("dates, colours and sliders", async () => {
     await open(`<body onchange="record(event.target.value)"><input type=date aria-label=Day><input type=color aria-label=Hue>
       <span style="position:relative;display:inline-block;width:20px;height:20px;background:red"><input type=range aria-label=Level step=5 style="position:absolute;clip:rect(0,0,0,0);width:100%;height:100%"></span>

@@ -25,20 +25,30 @@ const TRUTHS: Record<string, boolean> = {
 };
 const MAX_SLIDER_KEYS = 1000;
 
+type Keys = [less: string, more: string];
+const PAGES: Keys = ["PageDown", "PageUp"];
+const UPRIGHT: Keys = ["ArrowDown", "ArrowUp"];
+const SIDEWAYS: Keys = ["ArrowLeft", "ArrowRight"];
+
 async function slide(action: Action, field: Filling, wanted: number): Promise<void> {
   await Promise.all([action.begin(field.frame), callPage(action.tab, field.frame, "focusField", field.key, false)]);
   let now = Number(field.value);
-  let large = true;
-  for (let presses = 0; now !== wanted && presses < MAX_SLIDER_KEYS; presses++) {
+  let turned = false;
+  // In a spinbutton, the keys for sideways would lead to the next field.
+  const pairs = field.role === "slider" ? [PAGES, UPRIGHT, SIDEWAYS] : [PAGES, UPRIGHT];
+  for (let presses = 0; pairs[0] && now !== wanted && presses < MAX_SLIDER_KEYS; presses++) {
     const up = wanted > now;
-    const key = `${large ? "Page" : "Arrow"}${up ? "Up" : "Down"}`;
-    await sendKeys(action, field.frame, field, [parseChord(key, IS_MAC)], { moreToCome: true });
+    const [less, more] = pairs[0];
+    await sendKeys(action, field.frame, field, [parseChord(up ? more : less, IS_MAC)], { moreToCome: true });
     let next = Number(await read(action, field));
     if (next === now)
       next = Number(await callPage(action.tab, field.frame, "nextFrame").then(() => read(action, field)));
-    const stuckOrPast = next === now || up !== wanted > next;
-    if (stuckOrPast && !large) return;
-    large &&= !stuckOrPast;
+    const isPast = up !== wanted > next;
+    // One that runs from right to left, or downwards, has its keys the other way round.
+    const isReversed = up !== next > now;
+    if (next === now || (pairs[0] === PAGES && (isPast || isReversed))) pairs.shift();
+    else if (isPast || (isReversed && turned)) return;
+    else if (isReversed) [pairs[0], turned] = [[more, less], true];
     now = next;
   }
 }
