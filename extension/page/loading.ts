@@ -18,6 +18,8 @@ const PIECE_MS = 200;
 const COMPILING_MS = 400;
 
 let lastPiece: { at: number; elements: number } | undefined;
+let arrivals: PerformanceObserver | undefined;
+let lastScriptAt = Number.NEGATIVE_INFINITY;
 
 function isInSight(element: Element): boolean {
   const { top, bottom } = element.getBoundingClientRect();
@@ -48,11 +50,19 @@ export function isFillingUp(): boolean {
   return lastPiece !== undefined;
 }
 
+function noteArrivals(files: PerformanceEntryList): void {
+  for (const { initiatorType, name, responseEnd } of files as PerformanceResourceTiming[])
+    if (initiatorType === "script" || /\.m?js$/.test(name)) lastScriptAt = Math.max(lastScriptAt, responseEnd);
+}
+
 /** A script that has only just arrived may not have run yet. */
 export function freshScript(): Work | undefined {
-  const files = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
-  const scripts = files.filter(({ initiatorType, name }) => initiatorType === "script" || /\.m?js$/.test(name));
-  const age = performance.now() - Math.max(...scripts.map(({ responseEnd }) => responseEnd));
+  if (!arrivals) {
+    arrivals = new PerformanceObserver((list) => noteArrivals(list.getEntries()));
+    arrivals.observe({ type: "resource", buffered: true });
+  }
+  noteArrivals(arrivals.takeRecords());
+  const age = performance.now() - lastScriptAt;
   return age < COMPILING_MS ? { kind: "script", chain: 0, age, label: "" } : undefined;
 }
 
