@@ -1,4 +1,4 @@
-import { ACTION_MS, HOOK_EVENTS, type WorkKind } from "../shared/hook";
+import { ACTION_MS, HOOK_EVENTS, INK, type WorkKind } from "../shared/hook";
 import { emit, inheritsFrom, listen, method, now, onMessage } from "./natives";
 
 /** Ties work to an action. `chain` is the timer delay that has piled up on the way from it. */
@@ -34,6 +34,9 @@ export const LOAD: Cause = { action: 1, chain: 0 };
 const postTask = scheduler.postTask.bind(scheduler);
 const currentEvent = method(window, "event");
 const targetOf = method(Event.prototype, "target");
+const listenerOf = method(Event.prototype, "currentTarget");
+const phaseOf = method(Event.prototype, "eventPhase");
+const { CAPTURING_PHASE } = Event;
 const typeOf = method(Event.prototype, "type");
 const lookUp = method(WeakMap.prototype, "get");
 const store = method(WeakMap.prototype, "set");
@@ -45,6 +48,8 @@ let endsAt = document.readyState === "complete" ? 0 : now() + ACTION_MS;
 let running: Cause | undefined;
 let work: Record<number, Work> = { __proto__: null } as never;
 let lastWork = 0;
+/** The last work that was there when `running` was entered. */
+let earlierWork = 0;
 const causeOfEvents = new WeakMap<object, Cause>();
 
 export function acting(): boolean {
@@ -74,6 +79,14 @@ export function currentEventType(): string {
   return event ? typeOf(event) : "";
 }
 
+/** The event is being handled on its way in, by a listener that hears those of the whole page. */
+export function isCapturingAll(): boolean {
+  const event = currentEvent(window);
+  return (
+    event && phaseOf(event) === CAPTURING_PHASE && (listenerOf(event) === window || listenerOf(event) === document)
+  );
+}
+
 export function isOurs(cause: Cause): boolean {
   return cause.action === action.action && acting();
 }
@@ -83,6 +96,7 @@ export function enter(cause: Cause): void {
   if (!acting()) return;
   if (!running) void postTask(leave, { priority: "user-blocking" });
   running = cause;
+  earlierWork = lastWork;
 }
 
 function leave(): void {
@@ -123,6 +137,12 @@ export function trackActions(): void {
     for (const id in work) {
       const { kind, chain, since, label } = work[id] as Work;
       emit(HOOK_EVENTS.work, `${kind} ${chain} ${now() - since} ${label}`);
+    }
+  });
+  onMessage(HOOK_EVENTS.ink, () => {
+    for (let id = earlierWork + 1; running && id <= lastWork; id++) {
+      const started = work[id];
+      if (started?.kind === "timer") started.label = INK;
     }
   });
   // Input can run before an earlier task's attribution has been cleared.

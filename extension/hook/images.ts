@@ -1,7 +1,6 @@
 import { attributeEvents, type Cause, currentCause, finish, isLoading, isOurs, start } from "./causes";
-import { apply, inheritsFrom, isElsewhere, method, once, wrap } from "./natives";
+import { afterThisScript, apply, inheritsFrom, isElsewhere, method, once, wrap } from "./natives";
 
-const afterThisScript = queueMicrotask.bind(window);
 const loadHandlerOf = method(HTMLElement.prototype, "onload");
 const isConnected = method(Node.prototype, "isConnected");
 const addressOf = method(HTMLImageElement.prototype, "src");

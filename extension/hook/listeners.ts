@@ -1,5 +1,6 @@
 import { CLICK_EVENTS, HOOK_EVENTS } from "../shared/hook";
 import { noteMessageListener, noteUnseenWork } from "./frames";
+import { noteListener } from "./housekeeping";
 import { noteLoadListener } from "./images";
 import { apply, inheritsFrom, method, onMessage, preventDefault, wrap } from "./natives";
 
@@ -33,6 +34,7 @@ export function trackListeners(): void {
 
   wrap(EventTarget.prototype, "addEventListener", (native, self, args) => {
     apply(native, self, args);
+    noteListener(self, args[0]);
     if (args[0] === "message") noteMessageListener(self ?? window);
     if (args[0] === "load") noteLoadListener(self);
     // A component that wants these listens for itself, so they say nothing on a framework's root.

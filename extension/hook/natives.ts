@@ -11,6 +11,7 @@ export type Anything = any;
 type Call = (native: Anything, self: Anything, args: Anything[]) => unknown;
 
 export const now = performance.now.bind(performance);
+export const afterThisScript = queueMicrotask.bind(window);
 
 export function method(owner: object, name: string): (self: unknown, ...args: unknown[]) => Anything {
   const descriptor = Object.getOwnPropertyDescriptor(owner, name);

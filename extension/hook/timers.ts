@@ -1,54 +1,72 @@
-import { QUICK_TICK, type WorkKind } from "../shared/hook";
-import { type Cause, currentCause, currentEventType, enter, finish, start } from "./causes";
-import { type Anything, apply, wrap } from "./natives";
+import { DEADLINE, QUICK_TICK, type WorkKind } from "../shared/hook";
+import { type Cause, currentCause, currentEventType, enter, finish, start, UNCAUSED } from "./causes";
+import { isDeadline, isRestart, isWatch, noteStopped } from "./housekeeping";
+import { apply, wrap } from "./natives";
 
 const { max } = Math;
 const FRAME_MS = 16;
 /** Counted for a timer without a delay, so that an endless chain of them still runs out. */
 const LEAST_MS = 4;
 const QUICK_MS = 100;
+/** Pages put work off by a few frames. More in a row are a loop. */
+const LOOP_FRAMES = 6;
 
 /** The label of the slow timer that is firing, which passes to the timers that it sets. */
 let inherited = "";
+/** How many frames in a row have led to the one that is running. */
+let framesInRow = 0;
 
 function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
   const workOfTimer: Record<number, number> = { __proto__: null } as never;
+  const slowIntervals: Record<number, { delay: number; cause: Cause }> = { __proto__: null } as never;
   wrap(window, set, (native, self, args) => {
     const callback = args[0];
     if (typeof callback !== "function") return apply(native, self, args);
     const asked = typeof args[1] === "number" || typeof args[1] === "string" ? +args[1] : 0;
     const delay = kind === "frame" ? FRAME_MS : max(asked || 0, LEAST_MS);
-    let cause: Cause = currentCause();
+    const eventType = currentEventType();
+    const isUpkeep = kind === "interval" ? isRestart(delay) : isWatch(delay, eventType);
+    let cause: Cause = isUpkeep ? UNCAUSED : currentCause();
     const schedule = (named: string): void => {
       cause = { action: cause.action, chain: cause.chain + delay };
       const id = start(cause, kind, named);
       if (id) workOfTimer[timer] = id;
     };
-    const label = currentEventType() || inherited;
+    const frames = kind === "frame" ? framesInRow + 1 : 0;
+    const isFallback = kind === "timer" && isDeadline(callback, delay, eventType);
+    const label = isFallback ? DEADLINE : frames > LOOP_FRAMES ? QUICK_TICK : eventType || inherited;
     args[0] = function (this: unknown, ...passed: unknown[]): unknown {
       enter(cause);
       forget(timer);
       if (kind === "interval") schedule(delay <= QUICK_MS ? QUICK_TICK : "");
-      inherited = kind === "timer" && delay > QUICK_MS ? label : "";
+      inherited = kind === "timer" && delay > QUICK_MS && !isFallback ? label : "";
+      framesInRow = frames;
       try {
         return apply(callback, this, passed);
       } finally {
         inherited = "";
+        framesInRow = 0;
       }
     };
     const timer: number = apply(native, self, args);
     schedule(label);
+    if (kind === "interval" && delay > QUICK_MS) slowIntervals[timer] = { delay, cause };
     return timer;
   });
 
-  function forget(timer: Anything): void {
-    if (typeof timer !== "number") return;
+  function forget(timer: number): void {
     finish(workOfTimer[timer]);
     delete workOfTimer[timer];
   }
+  function cancel(timer: number): void {
+    forget(timer);
+    const stopped = slowIntervals[timer];
+    if (stopped) noteStopped(stopped.delay, stopped.cause);
+    delete slowIntervals[timer];
+  }
   for (const clear of clears) {
     wrap(window, clear, (native, self, args) => {
-      forget(args[0]);
+      if (typeof args[0] === "number") cancel(args[0]);
       return apply(native, self, args);
     });
   }

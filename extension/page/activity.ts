@@ -1,6 +1,6 @@
 import { quote, shorten } from "../../src/protocol/text";
-import { Changes } from "../../src/protocol/waiting";
-import { ASKED, HOOK_EVENTS, type WorkKind } from "../shared/hook";
+import { Changes, sleep } from "../../src/protocol/waiting";
+import { ASKED, DEADLINE, HOOK_EVENTS, type WorkKind } from "../shared/hook";
 import { type ActionKind, Aftermath } from "./aftermath";
 import {
   collectDiverted,
@@ -69,6 +69,8 @@ const WHILE_UNFINISHED: Patience = {
 };
 /** No work ends when a page stops looking busy. */
 const RECHECK_MS = 30;
+/** A longer press means something else, such as a menu. */
+const HOLD_MS = 400;
 
 const progress = new Changes();
 let ticks = 0;
@@ -104,6 +106,17 @@ export function isStartingUp(): boolean {
   return !aftermath && listWork().some(isYoungTicker);
 }
 
+/** Many lists begin a drag only once the press has lasted a moment, and call it off if the pointer moves sooner. */
+export async function holdPress(): Promise<void> {
+  const isHold = ({ kind, chain, label }: Work): boolean =>
+    kind === "timer" && chain <= HOLD_MS && /^(pointer|mouse)down$/.test(label);
+  const holds = listWork().filter(isHold);
+  if (!holds.length) return;
+  // Timers fire in the order in which they fall due, so this one comes after them.
+  await sleep(Math.max(...holds.map(({ chain, age }) => chain - age)) + 1);
+  await nextFrame();
+}
+
 function patienceFor(work: Work[], isRefreshing: boolean): Patience {
   if (isRefreshing) return AFTER_ACTION;
   if (aftermath) return work.some(staysOpen) && aftermath.looksBusy() ? WHILE_BUSY : AFTER_ACTION;
@@ -125,7 +138,9 @@ function describeWork({ kind, label }: Work): string {
 
 function report(all: Work[], awaited: Work[], animations: Animation[]): Settled {
   const pending = [...new Set(awaited.map(describeWork)), ...(animations.length ? ["an animation"] : [])];
-  const later = all.filter(({ kind, chain }) => kind === "timer" && chain > AFTER_ACTION.timer.chain);
+  const later = all.filter(
+    ({ kind, chain, label }) => kind === "timer" && chain > AFTER_ACTION.timer.chain && label !== DEADLINE,
+  );
   const laterMs = aftermath && later.length ? Math.min(...later.map(({ chain }) => chain)) : undefined;
   if (!pending.length) aftermath?.stopWatching();
   return { pending, laterMs, ...takeDiverted() };

@@ -2,7 +2,7 @@ import { BridgeError } from "../../src/protocol/errors";
 import type { NodeKey } from "../shared/marks";
 import { secretFieldError } from "../shared/secret-field";
 import type { Point } from "../shared/target";
-import { beginAction, endAction, type Settled, settle } from "./activity";
+import { beginAction, endAction, holdPress, type Settled, settle } from "./activity";
 import type { ActionKind } from "./aftermath";
 import { aim, aimThroughFrame, frameTransform, refuseDisabled, refuseUnusable } from "./aim";
 import { followInput, inputWentToCanvas } from "./canvases";
@@ -142,6 +142,7 @@ export const api = {
     return shown && !settled.pending.length ? { ...settled, view: await view(shown) } : settled;
   },
   endAction,
+  holdPress,
   guardPress: (key: NodeKey): void => guardPress(elementOf(key)),
   guardKeys: (only: NodeKey | undefined, closed: boolean): void =>
     guardKeys(only ? elementOf(only) : undefined, closed),

@@ -1,7 +1,7 @@
-import { QUICK_TICK } from "../shared/hook";
+import { DEADLINE, HOOK_EVENTS, INK, QUICK_TICK } from "../shared/hook";
 import { isPointerCursor } from "./clickable";
 import { closest, focusedElement } from "./dom";
-import type { Work } from "./hook-channel";
+import { tell, type Work } from "./hook-channel";
 import { isIndicator } from "./indicators";
 import { animatedElement, animatedProperties, runningAnimations } from "./motion";
 import { CONTROL_SELECTOR, isControl, roleOf } from "./roles";
@@ -9,6 +9,9 @@ import { sight } from "./sight";
 import { isUsable } from "./stand-in";
 
 const PRESS_EVENTS = /^(pointer|mouse)(down|up)$/;
+/** A loop of frames that has changed nothing for this long only keeps watch. */
+const IDLE_FRAMES_MS = 90;
+const INK_CHANGES = 8;
 const TELLING_ATTRIBUTES = /^(aria-|open$|hidden$)/;
 
 function isRound(element: Element | null, side?: string | null): boolean {
@@ -25,6 +28,14 @@ function isRipple(animation: Animation): boolean {
   const isTint = !target.firstElementChild && animatedProperties(animation).every((name) => name === "opacity");
   const side = (animation.effect as KeyframeEffect).pseudoElement;
   return isTint || isRound(target, side) || isRound(target.firstElementChild);
+}
+
+/** A spinner is round too, but turns for ever. */
+function isSpreading(node: Node): boolean {
+  const animations = node instanceof Element && !node.textContent ? node.getAnimations({ subtree: true }) : [];
+  const isInk = (animation: Animation): boolean =>
+    isRipple(animation) && animation.effect?.getTiming().iterations === 1;
+  return animations.length > 0 && animations.every(isInk);
 }
 
 /** What it moves has no text, and no control that a view still lacks. */
@@ -44,11 +55,12 @@ function saysSomething({ type, attributeName, addedNodes, removedNodes }: Mutati
 
 /**
  * What widgets go on doing for their own sake: ripples and the timers that clear them away, sliding indicators, icons
- * that follow the pointer, and the watch that a dialog keeps on the focus. Until the page has answered the action in
+ * that follow the pointer, and the watch that a popup keeps on the focus or its place. Until the page has answered the action in
  * some other way, any of them might lead to its result.
  */
 export class Chores {
   private answered = false;
+  private animated = false;
   private changedAt = 0;
   private readonly added = new WeakSet<Node>();
   private readonly ripples = new Set<Animation>();
@@ -69,9 +81,25 @@ export class Chores {
     this.answered ||= records.some(saysSomething);
     this.changedAt = performance.now();
     for (const { addedNodes } of records) for (const node of addedNodes) this.added.add(node);
+    if (records.length <= INK_CHANGES && records.every((record) => this.drawsInk(record))) tell(HOOK_EVENTS.ink);
+  }
+
+  private drawsInk({ type, target, addedNodes }: MutationRecord): boolean {
+    const nodes = type === "childList" ? [...addedNodes] : [target];
+    const isNew = (node: Node): boolean =>
+      node instanceof Element && closest(node, (around) => this.added.has(around)) !== undefined;
+    return nodes.length > 0 && nodes.every((node) => isNew(node) && isSpreading(node));
+  }
+
+  /** The focus is in an overlay that the action added, or in a control whose popup is open. */
+  private isInPopup(): boolean {
+    const focused = focusedElement();
+    if (focused?.matches('[aria-expanded="true"]:is([aria-haspopup],[role=combobox])')) return true;
+    return closest(focused, (around) => this.added.has(around)) !== undefined;
   }
 
   noteAnimation(animation: Animation): void {
+    this.animated = true;
     if (isRipple(animation)) this.ripples.add(animation);
     else if (isIndicator(animation) || (this.hovering.includes(animation) && revealsNothing(animation)))
       this.ornaments.add(animation);
@@ -82,10 +110,12 @@ export class Chores {
   }
 
   hasWork({ kind, label, age }: Work): boolean {
+    // The animation itself is waited for.
+    if (label === DEADLINE) return this.animated;
     if (!this.answered) return false;
     // A ripple's timers are set by the press and the release, and those of the button's own work by the click.
-    if (kind === "timer") return this.ripples.size > 0 && PRESS_EVENTS.test(label);
-    const isIdle = kind === "interval" && label === QUICK_TICK && this.changedAt < performance.now() - age - 1;
-    return isIdle && closest(focusedElement(), (around) => this.added.has(around)) !== undefined;
+    if (kind === "timer") return label === INK || (this.ripples.size > 0 && PRESS_EVENTS.test(label));
+    const idleMs = performance.now() - age - this.changedAt;
+    return label === QUICK_TICK && idleMs > (kind === "frame" ? IDLE_FRAMES_MS : 1) && this.isInPopup();
   }
 }

@@ -23,6 +23,13 @@ function hugs(element: Element, control: Element): boolean {
   return box.top >= own.top - reach && box.bottom <= own.bottom + reach && box.left < own.right && box.right > own.left;
 }
 
+/** A pseudo-element that is placed absolutely is drawn on the positioned box around it. */
+function drawnOn(target: Element, animation: Animation): Element {
+  const side = (animation.effect as KeyframeEffect).pseudoElement;
+  const isLoose = side && getComputedStyle(target).position === "static" && isOutOfFlow(getComputedStyle(target, side));
+  return (isLoose && (target as HTMLElement).offsetParent) || target;
+}
+
 /** A floating label, or an underline that grows. */
 function isTrim(animation: Animation, target: Element, field: Element): boolean {
   const side = (animation.effect as KeyframeEffect).pseudoElement;
@@ -60,8 +67,10 @@ export function isDressing(animation: Animation, focused: (Element | null)[], to
   if (!target) return false;
   // An editor's caret.
   if (animation instanceof CSSAnimation && /blink/i.test(animation.animationName) && !target.textContent) return true;
-  const controls = focused.filter((one): one is Element => one !== null && isControl(one) && hugs(target, one));
-  if (controls.some((control) => isNativeField(control) && isTrim(animation, target, control))) return true;
+  const ground = drawnOn(target, animation);
+  const controls = focused.filter((one): one is Element => one !== null && isControl(one) && hugs(ground, one));
+  const isField = (control: Element): boolean => isNativeField(control) || control.role === "combobox";
+  if (controls.some((control) => isField(control) && isTrim(animation, target, control))) return true;
   // A card that its style sheet lifts under the pointer, or a switch's knob.
   const isNudge = animation instanceof CSSTransition && TRANSFORMS.test(animation.transitionProperty);
   if (isNudge && goesNowhere(animation)) return true;

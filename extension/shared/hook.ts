@@ -11,6 +11,8 @@ export const HOOK_EVENTS = {
   end: "bb:end",
   /** To the hook, which answers at once with one `work` event for each thing under way. */
   list: "bb:list",
+  /** To the hook: the callback that has just run drew only a ripple, so its timers get the label `INK`. */
+  ink: "bb:ink",
   /** To the hook, which cancels the event if its `relatedTarget` listens for clicks. */
   probe: "bb:probe",
   /** The same for the wheel. */
@@ -67,8 +69,11 @@ export const STAND_STILL_MS = 1000;
 /** An action that nobody ends, such as a load that no call waited for, ends by itself. */
 export const ACTION_MS = 10_000;
 
-/** A timer's label is the type of the event that set it, or this for an interval that has ticked and soon will again. */
+/** The label of an interval or a loop of frames that has ticked and soon will again. */
 export const QUICK_TICK = "quick-tick";
+/** A timer's label is the type of the event that set it, or one of these. */
+export const INK = "ink";
+export const DEADLINE = "deadline";
 
 /** The label of a connection that the page has sent on, and not only opened. */
 export const ASKED = "asked";

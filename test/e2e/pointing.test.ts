@@ -239,6 +239,13 @@ inBothModes("pointing", (context) => {
     expect(site.take()).toEqual(["card", "end"]);
   });
 
+  test("a drag that must be held before it moves", async () => {
+    await open(`<p onpointerdown="hold = setTimeout(() => held = true, 120)">Card</p><p onpointerup="record(held)">Done</p>
+      <script>var hold, held = false; onpointermove = () => clearTimeout(hold)</script>`);
+    await context.agent.act(["drag", '"Card"', '"Done"']);
+    expect(site.take()).toEqual([true]);
+  });
+
   test("a pointer-driven drag moves and lets go, and a refused one never presses", async () => {
     await open(`<p id=a>Knob</p><p id=b style="margin-top:200px">Slot</p><script>let moves = 0;
       a.onpointerdown = () => record("down"); onpointermove = (e) => moves += e.buttons; onpointerup = (e) => record([e.target.id, moves > 2])</script>`);

@@ -87,6 +87,9 @@ inBothModes("waiting", (context) => {
     expect(await open(`<p id=out></p><script>${SHOW} ${runJob("")}</script>`)).toContain("After");
   });
   arrives("a socket's later message, while the page says that it is busy", runJob("show('processing | 0.1s')"));
+  const busy = `const ws = new WebSocket("${job}"); ws.onopen = () => ws.send("run");
+    ws.onmessage = ({ data }) => { out.ariaBusy = data !== "After"; if (data === "After") show(data) }`;
+  arrives("a socket's later message, while a part of the page is marked as busy", busy);
   test("a word that may be an order's state does not make a click wait for a socket", async () => {
     await page(
       `const ws = new WebSocket("${socket}"); ws.onopen = () => ws.send("hi"); ws.onmessage = () => show("Processing")`,
@@ -261,6 +264,75 @@ inBothModes("waiting", (context) => {
     expect(await click()).toContain("+ 9\n");
   });
 
+  const STUCK = "() => get(60000)";
+  const INK = `go.style.cursor = "pointer"; const ink = document.createElement("span");
+    ink.style.cssText = "position: absolute; width: 9px; height: 9px; border-radius: 50%"`;
+  const spread = (iterations) =>
+    `go.append(ink); ink.animate({ scale: [0, 4] }, { duration: 1200, iterations: ${iterations} })`;
+  const ENDS = "for (const type of ['transitionend', 'animationend']) out.addEventListener(type, () => {})";
+  const FADE = "out.animate({ opacity: [0.5, 1] }, 40)";
+  const upkeep = {
+    "the timer of a callback that only draws a ripple": [
+      `setTimeout(() => { ${spread(1)}; setTimeout(${STUCK}, 1100) })`,
+      INK,
+    ],
+    "a slow timer that any press in the page sets": [
+      "",
+      `document.addEventListener("mousedown", () => setTimeout(${STUCK}, 1000), true)`,
+    ],
+    "a blink that the action starts anew": [
+      `clearInterval(blink); setInterval(${STUCK}, 1000)`,
+      "const blink = setInterval(() => {}, 1000)",
+    ],
+    "the deadline for an animation": [`${ENDS}; setTimeout(${STUCK}, 1000); ${FADE}`],
+    "a late deadline for an animation": [`${ENDS}; setTimeout(${STUCK}, 5000)`],
+    "a late timer that follows the selection": [
+      "getSelection().selectAllChildren(go); await get(20)",
+      `document.onselectionchange = () => setTimeout(${STUCK}, 5000)`,
+    ],
+  };
+  for (const [name, [onclick, setup]] of Object.entries(upkeep))
+    test(`${name} is neither waited for nor told`, async () => {
+      await page(`show("After"); ${onclick}`, setup);
+      expect(await click()).toBe("<changes>\n- Before\n+ After\n</changes>");
+    });
+
+  test("a deadline is known again when its listeners are already there", async () => {
+    await page(`if (out.textContent === "Before") ${ENDS}; setTimeout(${STUCK}, 1200); ${FADE}; out.append("!")`);
+    await click();
+    expect(await click()).toBe("<changes>\n- Before!\n+ Before!!\n</changes>");
+  });
+
+  test("a popup's watch on its place is not waited for", async () => {
+    await page(`${DIALOG}; (function look() { ++ticks < 36 ? requestAnimationFrame(look) : get(60000) })()`);
+    expect(await click()).not.toContain("pending");
+  });
+
+  test("a timer that is too slow to wait for is told", async () => {
+    await page("show('Sent'); setTimeout(show, 3000, 'After')");
+    expect(await click()).toEndWith("[still pending: a timer of 3 s]");
+  });
+
+  arrives("a deadline, where nothing moves", `${ENDS}; setTimeout(show, 80, "After")`);
+  arrives(
+    "a timer beside a listener for one animation's end",
+    `out.addEventListener("animationend", () => {}); setTimeout(show, 150, "After"); ${FADE}`,
+  );
+  arrives(
+    "the timer of a callback that draws a spinner",
+    `show("…"); setTimeout(() => { ${spread("Infinity")}; setTimeout(show, 100, "After") })`,
+    INK,
+  );
+  arrives(
+    "a quick timer that any press in the page sets",
+    "show('…')",
+    `addEventListener("mousedown", () => setTimeout(show, 100, "After"), true)`,
+  );
+  arrives(
+    "silent frames outside a popup",
+    "show('…'); for (let n = 0; n < 12; n++) await new Promise(requestAnimationFrame); show('After')",
+  );
+
   // An animation that is held still would be told as pending, if it were waited for.
   const HOLD = "record(document.getAnimations().map((one) => one.playbackRate = 1e-6).length)";
   const TABS = (
@@ -276,6 +348,8 @@ inBothModes("waiting", (context) => {
       <button style="margin-top: 200px" onclick="ariaPressed = true; ${HOLD}">Go</button><i></i>`,
     "a ripple drawn by a gradient": `<style>i::after { content: ""; background: radial-gradient(red, white) }</style>
       <button style="cursor: pointer" onclick="ariaPressed = true; ink.animate({ scale: [0, 4] }, { duration: 900, pseudoElement: '::after' }); ${HOLD}">Go<i id=ink></i></button>`,
+    "a line that an empty element draws under a select": `<style>p { position: relative; display: flex } i::after { content: ""; position: absolute; inset: auto 0 0; scale: 0 1; transition: scale .9s }
+      :focus + i::after { scale: 1 }</style><p><button role=combobox aria-label=Go onclick="${HOLD}">Tea</button><i></i></p>`,
     "a caret's blink": `<style>@keyframes blink { 50% { opacity: 0 } }</style>
       <button onclick="caret.style.animation = 'blink .9s'; ${HOLD}">Go</button><i id=caret></i>`,
     "a transition that goes nowhere": `<button style="transform: scale(1); transition: transform .9s" onclick="style.transform = 'none'; ${HOLD}">Go</button>`,

@@ -97,6 +97,7 @@ export async function drag(action: Action, source: Target, destination: Target):
       pressed = true;
       await mouse("mousePressed");
       judgePress(await callPage(tab, found.frame, "endGuard"));
+      await ifStillThere(callPage(tab, found.frame, "holdPress"));
     });
     // The drag must begin before any scrolling carries its source away.
     for (const share of [0.5, 1]) await moveTo({ x: at.x, y: at.y + NUDGE_PX * share });
