@@ -74,6 +74,7 @@ const HOLD_MS = 400;
 
 const progress = new Changes();
 let ticks = 0;
+let isActing = false;
 /** Undefined while the document's load is still the current action. */
 let aftermath: Aftermath | undefined;
 
@@ -90,11 +91,18 @@ export function watchActivity(): void {
 export async function beginAction(clipboard: string): Promise<void> {
   aftermath?.stopWatching();
   aftermath = new Aftermath();
+  isActing = true;
   await startDiverting(clipboard);
   tell(HOOK_EVENTS.begin);
 }
 
+/** A step may send input several times, as when it opens a list and then picks from it. */
+export function expectInput(): void {
+  if (isActing) aftermath = aftermath?.resumed();
+}
+
 export function endAction(): void {
+  isActing = false;
   aftermath?.stopWatching();
   stopDiverting();
   tell(HOOK_EVENTS.end);

@@ -20,7 +20,7 @@ export type ActionKind = "input" | "passing text" | "script";
 export class Aftermath {
   readonly chores = new Chores();
   private readonly busySigns = new BusySigns();
-  private readonly began = performance.now();
+  private began = performance.now();
   private readonly address = location.href;
   private readonly alreadyAnimated = new Set(runningAnimations().map(animatedElement));
   private readonly started = new Set<Animation>();
@@ -92,6 +92,13 @@ export class Aftermath {
     return runningAnimations()
       .map(animatedElement)
       .some((element) => element && !this.alreadyAnimated.has(element) && isPartOfBusySign(element));
+  }
+
+  /** More input follows. Returns what watches for its effects: a new one, if all before it has settled. */
+  resumed(): Aftermath {
+    if (this.watching.signal.aborted) return new Aftermath();
+    this.began = performance.now();
+    return this;
   }
 
   stopWatching(): void {

@@ -7,7 +7,7 @@ import type { ActionKind } from "./aftermath";
 import { aim, aimThroughFrame, frameTransform, refuseDisabled, refuseUnusable } from "./aim";
 import { followInput, inputWentToCanvas } from "./canvases";
 import { beginCapture, coverFrame, endCapture, layout, revisit, watchChanges } from "./capture";
-import { chosenIn } from "./choices";
+import { chosenIn, leafThrough } from "./choices";
 import { copySelection, offerPaste, refuseFocusedSecret } from "./clipboard";
 import { describe, isDisabled } from "./controls";
 import { giveWay } from "./diversions";
@@ -154,6 +154,7 @@ export const api = {
   inspectField: (key: NodeKey, value: string) => inspectField(elementOf(key), value),
   refuseUnlessTextBox: (key: NodeKey): void => refuseUnlessTextBox(elementOf(key)),
   readField: (key: NodeKey): string => readField(elementOf(key)),
+  leafThrough: (key: NodeKey, fromStart: boolean): Promise<boolean> => leafThrough(elementOf(key), fromStart),
   chosenIn: (key: NodeKey): string[] => chosenIn(elementOf(key)),
   focusField: (key: NodeKey, selectAll: boolean): void => focusField(elementOf(key), selectAll),
   pick: (key: NodeKey, value: string): string => pick(elementOf(key), value),

@@ -2,7 +2,7 @@ import { clean } from "../shared/escape";
 import { documentOf, type NodeKey } from "../shared/marks";
 import { isPointerCursor } from "./clickable";
 import { checkedState } from "./controls";
-import { childrenOf, closest, contains, lineage } from "./dom";
+import { childrenOf, closest, contains, lineage, nextFrame } from "./dom";
 import { nameOf, referencedBy } from "./names";
 import { DOCUMENT_KEY, elementOf } from "./nodes";
 import { isNativeField, roleOf } from "./roles";
@@ -35,6 +35,31 @@ export function isChoiceOf(key: NodeKey, choice: Element, role: string): boolean
   if (roleOf(choice) !== role) return lists.some((list) => isRowBeside(list, field, choice));
   if (roleOf(field) === "listbox" || roleOf(field) === "radiogroup") return contains(field, choice);
   return lists.length ? lists.some((list) => contains(list, choice)) : field.getAttribute("aria-expanded") !== "false";
+}
+
+/** What scrolls furthest in the popup that a field has opened. */
+function scrollerOf(field: Element): Element | undefined {
+  const isShown = (element: Element): boolean => element.checkVisibility();
+  const list = listsOf(field)[0] ?? [...document.querySelectorAll("[role=listbox]")].findLast(isShown) ?? null;
+  const isPopup = (above: Element): boolean => !contains(above, field) && isOutOfFlow(getComputedStyle(above));
+  const popup = [...lineage(list)].findLast(isPopup);
+  const range = ({ scrollHeight, clientHeight }: Element): number => clientHeight && scrollHeight - clientHeight;
+  return (popup ? [popup, ...popup.querySelectorAll("*")] : [])
+    .filter((part) => range(part) > 0 && getComputedStyle(part).overflowY !== "visible")
+    .sort((one, other) => range(other) - range(one))[0];
+}
+
+/** A long list draws only the options in sight. Shows its first ones or its next ones, and says whether it could. */
+export async function leafThrough(field: Element, fromStart: boolean): Promise<boolean> {
+  const scroller = scrollerOf(field);
+  if (!scroller) return false;
+  const before = scroller.scrollTop;
+  scroller.scrollTo({ top: fromStart ? 0 : before + scroller.clientHeight, behavior: "instant" });
+  const moved = scroller.scrollTop > before;
+  // It hears of the scroll in the next frame, and may draw in the one after.
+  await nextFrame();
+  await nextFrame();
+  return fromStart || moved;
 }
 
 /** Each piece of text that is drawn in an element, apart from the options on offer there. */

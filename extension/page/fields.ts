@@ -85,6 +85,9 @@ export function fieldAt(target: Element): Element | undefined {
 }
 
 function fieldLabelledBy(label: Element): Element | undefined {
+  // Chrome ties a label only to its own kinds of field.
+  const [meant] = label instanceof HTMLLabelElement ? referencedBy(label, "for") : [];
+  if (meant && kindOf(meant)) return meant;
   const named = (label.getRootNode() as ParentNode).querySelectorAll("[aria-labelledby]");
   const fields = [...named].filter((field) => kindOf(field) && referencedBy(field, "aria-labelledby").includes(label));
   return fields.length === 1 ? fields[0] : undefined;
@@ -128,8 +131,9 @@ export function inspectField(target: Element, value: string): Field {
   if (element.matches("input[type=number]") && !Number.isFinite(Number(value)))
     throw new BridgeError("invalid_arguments", `value: ${describe(element)} takes a number, such as 1234.5.`);
   if (!kind) refuse(element, "is not a field. Target the field itself, or click this.");
-  const suggests = roleOf(element) === "combobox" && !(element as HTMLInputElement).list;
   const readOnly = element.matches(READ_ONLY);
+  const hasOptions = roleOf(element) === "combobox" || (readOnly && element.ariaHasPopup === "listbox");
+  const suggests = hasOptions && !(element as HTMLInputElement).list;
   if (readOnly && !suggests) refuse(element, "is read-only. If it opens a picker, click it.");
   const takesTags = suggests && kind === "text" && value.trim().includes("\n");
   return {

@@ -1,4 +1,5 @@
 import { PROBE_KEY } from "../shared/probe";
+import { expectInput } from "./activity";
 import { reaches } from "./aim";
 import { describe } from "./controls";
 import { boxesOf, boxHolds, closest, contains, elementAt, focusedElement } from "./dom";
@@ -79,6 +80,7 @@ export function installGuard(): void {
 }
 
 function begin(judge: Watch["judge"]): void {
+  expectInput();
   installGuard();
   arrived = 0;
   watch = { judge, verdict: { outcome: "unseen" }, until: performance.now() + WATCH_MS };

@@ -268,6 +268,41 @@ inBothModes("filling", (context) => {
     expect(reply).toContain('slider "Mirrored" ="7"');
   });
 
+  test("a slider that writes its value with decimals", async () => {
+    await open(`<div role=slider tabindex=0 aria-label=Level aria-valuenow=5.0 style="height:20px"
+      onkeydown="ariaValueNow = (+ariaValueNow + (event.key === 'ArrowUp')).toFixed(1)"></div>`);
+    const reply = await context.agent.act(["fill", '"Level"', "6"]);
+    expect(reply).toContain('slider "Level" ="6');
+    expect(reply).not.toContain("differs");
+  });
+
+  test("a list that draws only the options in sight is scrolled to the one named", async () => {
+    await open(`<input id=field readonly aria-haspopup=listbox aria-label=Row onclick="menu.hidden = false; menu.scrollTop = 400">
+      <div id=menu role=listbox hidden style="position: absolute; width: 99px; height: 100px; overflow: auto"><div id=rows style="height: 600px"></div></div>
+      <script>menu.onscroll = () => { const first = Math.floor(menu.scrollTop / 20);
+          rows.innerHTML = [0, 1, 2, 3, 4].map((n) => first + n).map((n) => "<div role=option style='position: absolute; top: " + 20 * n + "px'>R" + n + "</div>").join("") };
+        rows.onclick = ({ target }) => { record(field.value = target.textContent); menu.hidden = true }</script>`);
+    await context.agent.act(["fill", '"Row"', "R12"]);
+    expect(site.take()).toEqual(["R12"]);
+  });
+
+  test("a list's closing is waited for, though its opening used up the time for animations", async () => {
+    await open(`<label for=field>Fruit</label><div id=field role=combobox tabindex=0 aria-controls=list
+        onclick="fetch('/slow?ms=1250').then(() => list.hidden = false)">None</div>
+      <div id=list role=listbox hidden><div role=option onclick="field.textContent = textContent;
+        list.animate({ opacity: [1, 0.5] }, 260).onfinish = () => list.hidden = true">Pear</div></div>`);
+    const reply = await context.agent.act(["fill", '"Fruit"', "Pear"]);
+    expect(reply).toContain('="Pear"');
+    expect(reply).not.toContain("option");
+  });
+
+  test("one part of a date, where the keys that select all would leave it", async () => {
+    await open(`<span role=spinbutton contenteditable aria-label=Month oninput="record(textContent)"
+      onkeydown="event.key === 'a' && whole.focus()">MM</span><input id=whole>`);
+    await context.agent.act(["fill", '"Month"', "04"]);
+    expect(site.take()).toEqual(["04"]);
+  });
+
   test("a switch that is a hidden button, drawn by its label", async () => {
     await open(`<button id=s role=switch aria-checked=false onclick="record(ariaChecked = true)"
       style="position: absolute; width: 1px; height: 1px; padding: 0; border: 0; clip: rect(0, 0, 0, 0)"></button><label for=s>Dark</label>`);

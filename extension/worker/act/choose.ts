@@ -11,6 +11,9 @@ import { onTarget, search } from "./targets";
 
 /** Picks from lists that the page draws itself. */
 
+/** Leaves the step time to wait for what the choice starts. */
+const LEAFING_MS = 3500;
+
 function optionOf({ key, role }: Filling, name: string): Query {
   return { kind: "named", role: role === "radiogroup" ? "radio" : "option", name, choiceOf: key };
 }
@@ -35,13 +38,21 @@ async function clickOption(action: Action, field: Filling, name: string): Promis
   return option;
 }
 
-/** Brings an option up, by typing its name or by opening the list. */
+async function scrollTo(action: Action, field: Filling, name: string): Promise<void> {
+  const giveUp = performance.now() + LEAFING_MS;
+  for (let page = 0; performance.now() < giveUp && !(await offers(action, field, name)); page++) {
+    if (!(await unlessReplaced(callPage(action.tab, field.frame, "leafThrough", field.key, page === 0)))) return;
+  }
+}
+
+/** Brings an option up, by typing its name or by opening the list and scrolling it. */
 async function bringUp(action: Action, field: Filling, name: string): Promise<void> {
   if (await offers(action, field, name)) return;
   const open = (turn: number): Promise<void> =>
     field.kind === "list" ? clickOn(action, field, PLAIN_CLICK, turn) : replaceText(action, field, name, turn);
   await retry(action.tab, open, { byRef: true });
   await settle(action);
+  if (field.kind === "list") await scrollTo(action, field, name);
 }
 
 /** Many lists take back an option that is picked a second time. */

@@ -38,8 +38,9 @@ export async function replaceText(
     }
     markTyped(tab);
   };
-  // An editor keeps its own selection, and may have drawn only part of its text.
-  const selectAll = field.kind === "editor" ? [parseChord("Mod+a", IS_MAC)] : [];
+  // An editor keeps its own selection, and may have drawn only part of its text. In one part of a date, these keys
+  // would select the whole date.
+  const selectAll = field.kind === "editor" && field.role !== "spinbutton" ? [parseChord("Mod+a", IS_MAC)] : [];
   const replacement = text ? [text] : field.value ? [parseChord("Backspace", IS_MAC)] : [];
   if (!field.prefersPaste || !text) return sendKeys(action, frame, field, [...selectAll, ...replacement], { prepare });
   await sendKeys(action, frame, field, selectAll, { prepare, moreToCome: true });

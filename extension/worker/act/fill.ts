@@ -95,8 +95,9 @@ async function enter(action: Action, field: Filling, value: string, turn: number
   return value;
 }
 
-/** Editors space their lines in their own ways. */
+/** Editors space their lines, and sliders write their numbers, in their own ways. */
 function isSame(field: Field, wanted: string, actual: string): boolean {
+  if (field.kind === "slider") return actual !== "" && Number(wanted) === Number(actual);
   const squeeze = (text: string): string => text.replace(/[\s\u200b\ufeff]+/g, " ").trim();
   return field.kind === "editor" ? squeeze(wanted) === squeeze(actual) : wanted === actual;
 }
