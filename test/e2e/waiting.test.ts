@@ -270,7 +270,9 @@ inBothModes("waiting", (context) => {
   const spread = (iterations) =>
     `go.append(ink); ink.animate({ scale: [0, 4] }, { duration: 1200, iterations: ${iterations} })`;
   const ENDS = "for (const type of ['transitionend', 'animationend']) out.addEventListener(type, () => {})";
-  const FADE = "out.animate({ opacity: [0.5, 1] }, 40)";
+  // It is not waited for itself, and so can last.
+  const BLINK = `document.body.insertAdjacentHTML("beforeend",
+    "<style>@keyframes blink { 50% { opacity: 0 } }</style><i style='animation: blink 1.2s'></i>")`;
   const upkeep = {
     "the timer of a callback that only draws a ripple": [
       `setTimeout(() => { ${spread(1)}; setTimeout(${STUCK}, 1100) })`,
@@ -284,7 +286,7 @@ inBothModes("waiting", (context) => {
       `clearInterval(blink); setInterval(${STUCK}, 1000)`,
       "const blink = setInterval(() => {}, 1000)",
     ],
-    "the deadline for an animation": [`${ENDS}; setTimeout(${STUCK}, 1000); ${FADE}`],
+    "the deadline for an animation": [`${ENDS}; setTimeout(${STUCK}, 1000); ${BLINK}`],
     "a late deadline for an animation": [`${ENDS}; setTimeout(${STUCK}, 5000)`],
     "a late timer that follows the selection": [
       "getSelection().selectAllChildren(go); await get(20)",
@@ -298,7 +300,7 @@ inBothModes("waiting", (context) => {
     });
 
   test("a deadline is known again when its listeners are already there", async () => {
-    await page(`if (out.textContent === "Before") ${ENDS}; setTimeout(${STUCK}, 1200); ${FADE}; out.append("!")`);
+    await page(`if (out.textContent === "Before") ${ENDS}; setTimeout(${STUCK}, 1200); ${BLINK}; out.append("!")`);
     await click();
     expect(await click()).toBe("<changes>\n- Before!\n+ Before!!\n</changes>");
   });
@@ -316,7 +318,7 @@ inBothModes("waiting", (context) => {
   arrives("a deadline, where nothing moves", `${ENDS}; setTimeout(show, 80, "After")`);
   arrives(
     "a timer beside a listener for one animation's end",
-    `out.addEventListener("animationend", () => {}); setTimeout(show, 150, "After"); ${FADE}`,
+    `out.addEventListener("animationend", () => {}); setTimeout(show, 150, "After"); ${BLINK}`,
   );
   arrives(
     "the timer of a callback that draws a spinner",
