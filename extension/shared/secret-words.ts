@@ -57,15 +57,6 @@ const ABOUT_A_SECRET = anyOf(
   "(two.?factor|2 ?fa|mfa|otp) (phone|method|device|e-?mail)( number| name)?$",
 );
 
-/** What follows "password is" in a message about one, or "password:" in code. Most such words show by their ending. */
-export const SAID_OF_PASSWORDS = [
-  "\\p{L}+(ed|ing|[ai]ble|[ao]ry|ive|al|id|[ae]nt|ect|less|ful|ly|ous|ete|ate|ure)",
-  "weak(er)?|strong(er)?|short(er)?|long(er)?|good|fair|fine|okay|poor|medium|wrong|right|empty|blank|unset|reset|same",
-  "(un)?known|(un)?safe|hidden|shown|given|taken|chosen|forgotten|stolen|broken|lost|found|gone|kept|done|ready|stale",
-  "common|simple|complex|unique|here|there|below|above|next|yours|mine|default|none|null|error|mismatch|success|match",
-  "string|text|number|boolean|object|value|input|field|pass(word|wd|phrase|code)?",
-].join("|");
-
 export const CARD_WORDS = anyOf(...CARD);
 
 /** Secret beside a card's number, and harmless on a passport or a coupon. */

@@ -1,7 +1,8 @@
 import { decodeBase64 } from "../shared/base64";
 import { MASK, type Redactor } from "../shared/redactor";
-import { CARD_WORDS, isCardNumber, namesSecret, SAID_OF_PASSWORDS, words } from "../shared/secret-words";
+import { CARD_WORDS, isCardNumber, namesSecret, words } from "../shared/secret-words";
 import { textIn } from "./decoding";
+import { SAID_OF_PASSWORDS } from "./password-prose";
 
 /** Hides credentials in traffic and logs by what they are called or look like, where no secret field has shown them. */
 

@@ -102,6 +102,10 @@ describe("credentials that no field has shown", () => {
     ["n=4111+1111+1111+1111&m=%224111%201111%201111%201111%22&exp_month=12", "n=•••&m=%22•••%22&exp_month=•••"],
     [`data=${encodeURIComponent(btoa('{"event":"a?>>?","password":"abc"}'))}&v=1`, "data=•••&v=1"],
     ["The password is hunter", "The password is •••"],
+    [
+      "password is amazing. The password was Sterling\npwd: chocolate",
+      "password is •••. The password was •••\npwd: •••",
+    ],
     ["Your new password is Sunshine. Keep it\npasswd: letmein\n", "Your new password is •••. Keep it\npasswd: •••\n"],
     [
       '{"exp_month": 12, "card_expiry_year":30, "cvv_tries": 2}',
@@ -121,6 +125,7 @@ describe("credentials that no field has shown", () => {
     '{"required":["password","email"],"grades":["A","B","C","D"]}',
     "Password is too short. The password is incorrect. Password is missing, password is OK\npassword: undefined",
     "The password is weak. Your password is about to expire. Password is case-sensitive. The password was changed",
+    "The password is public. Password is numeric. The password was sent. Password is unchanged\npassword: mismatch",
     "Password is 8-64 characters. The PIN is 4digits, the OTP is 6-digit, and a password is 12+ chars",
     "function login({ password: given, user }) { this.password = given; }\ntype Login {\n  password: String\n}",
     '{"coupon":"SPRING","expiry":"12/30","month":12,"exp":1798900000}',
