@@ -28,7 +28,7 @@ test("six conversations click behind the person's tab, and the active tab never 
 
 test("an idle tab goes to the back without closing its menu, and its next blur is heard", async () => {
   const { site } = stack;
-  await stack.launch("idle", { headed: true });
+  const browser = await stack.launch("idle", { headed: true });
   const agent = await (await stack.agent()).bind("idle");
   await agent.go(
     site.page(`<button onclick="menu.hidden = false" onfocus="record('focus')" onblur="record('blur')">Open</button>
@@ -50,6 +50,20 @@ test("an idle tab goes to the back without closing its menu, and its next blur i
   await agent.act(["click", '"Next"']);
 
   expect(site.take().filter((event) => event !== "hidden")).toEqual(["parked", "blur", "next"]);
+
+  // A field that was typed in keeps the focus, even once the person has looked at the tab and left it.
+  const typing = site.page(`<input onchange="record('change')" onblur="record('blur')">
+    <script>document.onvisibilitychange = () => document.hidden && document.activeElement.value && record("hidden")</script>`);
+  await agent.go(typing);
+  await agent.act(["fill", "css=input", "draft"]);
+  await agent.call("bb_tabs", { action: "show" });
+  await browser.open(site.page("Mine"));
+  await agent.view();
+  site.take();
+  await eventually(() => site.recorded.includes("hidden"));
+  await agent.act(["type", null, "s"]);
+
+  expect(site.take().filter((event) => event !== "hidden")).toEqual([]);
 });
 
 test("an action waits for the page's own keepalive request, and not for one to another site", async () => {

@@ -1,10 +1,16 @@
+import { PROBE_KEY } from "../../shared/probe";
+import type { Session } from "./session";
+
 /**
- * A page that believes itself in front goes on animating, so an idle one loses its focus emulation. One that has had
- * real input keeps the focus even so. In any other, the focused element must not hear of the loss, or it would close
- * its menu or validate itself; listeners on the window come before ours and do hear. Says whether that can be done.
- * Runs inside the page, so it can use nothing from around it.
+ * A page that believes itself in front goes on animating, so an idle one loses its focus emulation. The focused element
+ * must not hear of that, or it would close its menu or validate itself.
  */
-export function prepareParking(mayHoldTyping: boolean): boolean {
+
+/**
+ * Keeps the loss of focus from the focused element, and says whether that is enough. Listeners on the window come before
+ * ours and do hear. Runs inside the page, so it can use nothing from around it.
+ */
+function hideBlur(mayHoldTyping: boolean): boolean {
   const held = document.activeElement;
   if (!held) return true;
   // Chrome would commit a field's text with a `change` event, and a frame hears of the loss for itself.
@@ -23,4 +29,11 @@ export function prepareParking(mayHoldTyping: boolean): boolean {
   // A tab that the person is using keeps the focus.
   setTimeout(() => lost || restored.abort(), 5000);
   return true;
+}
+
+export async function prepareParking(session: Session, uniqueContextId: string, mayHoldTyping: boolean): Promise<void> {
+  const expression = `(${hideBlur})(${mayHoldTyping})`;
+  const { result } = await session.send("Runtime.evaluate", { expression, uniqueContextId });
+  // Any input gives a page a focus that outlasts the emulation, though the page is hidden and draws nothing.
+  if (!result.value) await session.send("Input.dispatchKeyEvent", { type: "keyUp", code: PROBE_KEY });
 }

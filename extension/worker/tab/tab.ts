@@ -196,9 +196,8 @@ export class Tab {
   private async park(): Promise<void> {
     const uniqueContextId = this.frames.main.scriptWorld;
     if (!uniqueContextId || this.health.obstacle()) return;
-    const expression = `(${prepareParking})(${holdsWork(this.record)})`;
-    const { result } = await this.session.send("Runtime.evaluate", { expression, uniqueContextId });
-    if (result.value === true && !this.awake) this.emulateFocus(false);
+    await prepareParking(this.session, uniqueContextId, holdsWork(this.record));
+    if (!this.awake) this.emulateFocus(false);
   }
 
   private doze(): void {
