@@ -1,4 +1,5 @@
 import { BridgeError } from "../../src/protocol/errors";
+import { cameToNothing } from "./first-page";
 import type { OwnedTab } from "./ownership";
 import { requireSite } from "./permissions";
 import { REQUESTED_MS } from "./tab/frames";
@@ -26,7 +27,8 @@ export async function requirePage(tab: OwnedTab): Promise<void> {
   // One that was asked for long ago was cut off before it was sent.
   const isLoading = (): boolean =>
     main.phase !== "idle" && (main.phase !== "requested" || performance.now() - main.phaseSince < REQUESTED_MS);
-  const isOpening = (): boolean => !main.url || main.url === ":" || (main.url === "about:blank" && isLoading());
+  const isOpening = (): boolean =>
+    !main.url || main.url === ":" ? !cameToNothing(tab) : main.url === "about:blank" && isLoading();
   if (isOpening()) await tab.changes.until(() => !isOpening() && main.phase !== "parsing", OPENING_MS, tab.signal);
   await requireSite(tab.conversation, tab.url || "about:blank", tab.signal);
   requireUsable(tab, tab.frames.main);

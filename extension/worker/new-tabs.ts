@@ -18,6 +18,11 @@ function isInUse({ baseline, conversation, number }: Tab): boolean {
   return baseline !== undefined || conversation.record.currentTab === number;
 }
 
+/** Makes the step in `source` wait, for at most `ms`, until the returned function is called. */
+export function expectNewTab(source: Tab, ms: number): () => void {
+  return source.expect("a new tab", ms);
+}
+
 export function announce(tab: Tab, url: string): void {
   announced.add(tab);
   announceTab(tab, url);
@@ -28,7 +33,8 @@ async function withdraw(tab: Tab): Promise<void> {
   const { conversation, number } = tab;
   const [opened, gone] = [`[new tab: tab=${number} `, `[tab gone: tab=${number} `];
   const isKnown = announced.has(tab) && !conversation.news.count(opened);
-  const done = openerOf(tab)?.expect("a new tab", CLOSING_MS);
+  const opener = openerOf(tab);
+  const done = opener && expectNewTab(opener, CLOSING_MS);
   withdrawn.add(tab);
   conversation.untell(opened);
   if (isKnown) conversation.tell(undefined, "tab gone", `tab=${number} was closed`);

@@ -1,9 +1,8 @@
 import { sleep, within } from "../../src/protocol/waiting";
-import { ARRIVAL_MS, awaitFirstPage } from "./first-page";
+import { ARRIVAL_MS, awaitFirstPage, turnsIntoDownload } from "./first-page";
 import { restoreFocus } from "./focus";
 import { guardPopup, isHolding, untilAttached } from "./held-popups";
-import { turnsIntoDownload } from "./inspect/downloads";
-import { announce, isWithdrawn, markOnItsWay, tellRefused, withdrawIf } from "./new-tabs";
+import { announce, expectNewTab, isWithdrawn, markOnItsWay, tellRefused, withdrawIf } from "./new-tabs";
 import { claim, editTabs, tabWithId } from "./ownership";
 import { siteRules } from "./permissions";
 import { injectPageScript } from "./tab/page-script";
@@ -14,7 +13,6 @@ import { frameRefusal } from "./urls";
 
 type Opened = chrome.webNavigation.WebNavigationSourceCallbackDetails;
 
-const LABEL = "a new tab";
 const POPUP_MS = 3000;
 /** The script that opened a popup may go on to show a dialog. */
 const SCRIPT_MS = 200;
@@ -27,7 +25,7 @@ const blanks = new Map<number, (url: string) => void>();
 
 export function expectPopups(tab: Tab): void {
   tab.session.on("Page.windowOpen", ({ userGesture }) => {
-    if (userGesture) expected.set(tab, [...(expected.get(tab) ?? []), tab.expect(LABEL, POPUP_MS)]);
+    if (userGesture) expected.set(tab, [...(expected.get(tab) ?? []), expectNewTab(tab, POPUP_MS)]);
   });
 }
 
@@ -90,7 +88,7 @@ async function admit(source: Tab, { tabId, url }: Opened): Promise<void> {
 export async function onOpened(opened: Opened): Promise<void> {
   const source = tabWithId(opened.sourceTabId);
   if (!source) return;
-  const done = source.expect(LABEL, ARRIVAL_MS);
+  const done = expectNewTab(source, ARRIVAL_MS);
   try {
     await admit(source, opened);
   } finally {

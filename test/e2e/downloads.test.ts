@@ -116,7 +116,7 @@ inBothModes("downloads", (context) => {
   });
 });
 
-// In one mode only, because bb_inspect waits its whole time for a download that does not end.
+// In one mode only, because bb_inspect waits a while for a download that does not end.
 describe("a download that Chrome holds", () => {
   const context = useAgent();
 
@@ -126,9 +126,17 @@ describe("a download that Chrome holds", () => {
     await context.open(`<a href="${context.site.route(archive, { host: "plain.test", path: "/held.zip" })}">Get</a>`);
 
     expect(await context.agent.act(["click", '"Get"'])).not.toContain("[download: ");
-    const listed = () => context.agent.call("bb_inspect", { what: "downloads" });
-    const line = await eventually(async () => /held\.zip".*/.exec(await listed())?.[0]);
+    const held = () => chrome.downloads.search({}).then(([item]) => item?.filename && item.bytesReceived);
+    await eventually(() => context.browser.inWorker(held));
+    await context.browser.inWorker(() => {
+      const { search } = chrome.downloads;
+      globalThis.searches = 0;
+      chrome.downloads.search = (query) => ++searches && search(query);
+    });
+    const line = await context.agent.call("bb_inspect", { what: "downloads" });
 
-    expect(line).toContain("has arrived, but Chrome is checking it or waits for the person to keep it");
+    expect(line).toContain('held.zip" has arrived, but Chrome is checking it or waits for the person to keep it');
+    // Waiting the whole time would ask Chrome about it ten times or more.
+    expect(await context.browser.inWorker(() => searches)).toBeLessThan(4);
   });
 });

@@ -1,8 +1,7 @@
 import { BridgeError } from "../../../src/protocol/errors";
 import { quote } from "../../../src/protocol/text";
 import type { Diverted, Opened } from "../../page/diversions";
-import { awaitFirstPage } from "../first-page";
-import { turnsIntoDownload } from "../inspect/downloads";
+import { awaitFirstPage, turnsIntoDownload } from "../first-page";
 import { announce, markOnItsWay, withdrawIf } from "../new-tabs";
 import { openTab } from "../ownership";
 import { siteRules } from "../permissions";

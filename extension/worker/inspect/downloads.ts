@@ -1,16 +1,15 @@
-import { formatSize, quote, shorten } from "../../../src/protocol/text";
+import { shorten } from "../../../src/protocol/text";
 import { Changes } from "../../../src/protocol/waiting";
 import type { Conversation } from "../conversation";
 import { maskUrl } from "../credentials";
 import type { Tab } from "../tab/tab";
+import { describe, holdUp, type Item } from "./download-state";
 import { Recent } from "./recent";
 
 /**
  * Chrome's downloads name no tab, and a tab's events name no file, so the two are paired by address.
  * A download that no owned tab claims is the person's, and is never shown.
  */
-
-type Item = chrome.downloads.DownloadItem;
 
 interface Claim {
   tab: Tab;
@@ -23,7 +22,7 @@ interface Claim {
 const KEPT = 200;
 /** The two sides of one download are heard of within this, in either order. */
 const PAIRING_MS = 2000;
-const SERVER_MS = 30_000;
+export const SERVER_MS = 30_000;
 /** How long a step waits for a download to begin, and to end. */
 const BEGIN_MS = 3000;
 const END_MS = 4000;
@@ -43,25 +42,6 @@ const progress = new Changes();
 
 async function find(id: number): Promise<Item | undefined> {
   return (await chrome.downloads.search({ id }))[0];
-}
-
-/** Why a download that has not ended may never end by itself, if that is so. */
-function holdUp({ filename, bytesReceived, totalBytes, danger }: Item): string | undefined {
-  if (danger !== "safe" && danger !== "accepted") return "is held until the person keeps it in Chrome's downloads";
-  // Chrome reports no danger for a file that it holds because it came over plain HTTP.
-  const hasArrived = filename && totalBytes > 0 && bytesReceived === totalBytes;
-  return hasArrived ? "has arrived, but Chrome is checking it or waits for the person to keep it" : undefined;
-}
-
-function describe(item: Item): string {
-  const { state, filename, fileSize, bytesReceived, totalBytes, error, exists, paused } = item;
-  const path = filename ? `${quote(filename)} ` : "";
-  if (state === "complete") return `${path}${formatSize(fileSize)}${exists ? "" : ", since moved or deleted"}`;
-  if (state === "interrupted") return `${path}failed: ${error}`;
-  const held = holdUp(item);
-  if (held) return path + held;
-  const share = `${formatSize(bytesReceived)}${totalBytes > 0 ? ` of ${formatSize(totalBytes)}` : ""}`;
-  return `${path}${paused ? "paused" : "in progress"}, ${share}${filename ? "" : "; Chrome may be asking where to save it"}`;
 }
 
 async function announceIfEnded(id: number): Promise<void> {
@@ -116,43 +96,15 @@ export function expectDownload(tab: Tab): void {
   expected.set(tab, tab.expect(LABEL, BEGIN_MS));
 }
 
-/**
- * For a tab that `source` has just opened at `url`. Says whether that turns out to be a download, which is then
- * `source`'s. The step waits until it is known.
- */
-export function turnsIntoDownload(source: Tab, opened: number, url: string): Promise<boolean> {
-  const { promise, resolve } = Promise.withResolvers<boolean>();
-  const done = source.expect("a new tab", BEGIN_MS);
-  const onCommitted = ({ tabId, url: shown }: { tabId: number; url: string }): void => {
-    if (tabId === opened && shown !== "about:blank") end();
-  };
-  const end = (): void => {
-    claims = claims.filter((other) => other !== claim);
-    chrome.webNavigation.onCommitted.removeListener(onCommitted);
-    chrome.webNavigation.onErrorOccurred.removeListener(onFailed);
-    clearTimeout(timer);
-    resolve(false);
-    done();
-  };
-  const onFailed = ({ tabId, error }: { tabId: number; error: string }): void => {
-    if (tabId === opened && error !== "net::ERR_ABORTED") end();
-  };
-  const paired = (): void => {
-    resolve(true);
-    end();
-  };
-  const claim = { tab: source, url, until: performance.now() + SERVER_MS, paired };
-  const timer = setTimeout(end, SERVER_MS);
-  chrome.webNavigation.onCommitted.addListener(onCommitted);
-  chrome.webNavigation.onErrorOccurred.addListener(onFailed);
+/** Makes a download from `url` the tab's, though another tab asks for it, until the returned function is called. */
+export function claimDownload(tab: Tab, url: string, paired: () => void): () => void {
+  const claim = { tab, url, until: performance.now() + SERVER_MS, paired };
   claims.push(claim);
-  pair();
-  // The page may have come already.
-  chrome.tabs.get(opened).then(
-    ({ url, pendingUrl }) => url?.startsWith("http") && !pendingUrl && end(),
-    () => {},
-  );
-  return promise;
+  queueMicrotask(pair);
+  return () => {
+    claims = claims.filter((other) => other !== claim);
+    progress.notify();
+  };
 }
 
 export function watchDownloads(tab: Tab): void {
@@ -200,6 +152,9 @@ export async function listDownloads(
   ms: number,
   signal: AbortSignal,
 ): Promise<Recent<string>> {
+  // A new tab whose server has yet to answer may be a download too.
+  const isUndecided = ({ tab, paired }: Claim): boolean => tab.conversation === conversation && paired !== undefined;
+  await progress.until(() => !claims.some(isUndecided), BEGIN_MS, signal);
   const { items: ids = [], dropped = 0 } = owned.get(conversation) ?? {};
   await awaitDownloads(ids, ms, signal);
   const lines = Object.assign(new Recent<string>(KEPT), { dropped });

@@ -6,9 +6,9 @@ import type { Tab } from "../tab/tab";
 const URL_LENGTH = 300;
 const TITLE_LENGTH = 120;
 
-/** An address as replies show it. */
+/** An address as replies show it. A tab that has had no page yet has none. */
 export function shownUrl(url: string): string {
-  return shorten(maskUrl(url), URL_LENGTH);
+  return shorten(maskUrl(url || "about:blank"), URL_LENGTH);
 }
 
 /** Chrome gives a page without a title its address. */
