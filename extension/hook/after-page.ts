@@ -1,4 +1,5 @@
 import { apply, listen, wrap } from "./natives";
+import { onShadowRoot } from "./shadows";
 
 /** Gets the last word on an event: after the page's listeners and before its default action, wherever it stops. */
 
@@ -24,21 +25,17 @@ function follow(event: Event, handle: Handler): void {
   lastWords.set(event, [...(lastWords.get(event) ?? []), finish]);
 }
 
-/** Has each type's handler called for the events that `matter`, unless the page cancels them. */
-export function afterPage(handlers: Record<string, Handler>, matter: (event: Event) => boolean): void {
+/** Has each type's handler called for its events, unless the page cancels them. */
+export function afterPage(handlers: Record<string, Handler>): void {
   const begin = (event: Event): void => {
     const handle = handlers[event.type];
-    if (handle && matter(event)) follow(event, handle);
+    if (handle) follow(event, handle);
   };
   const watch = (root: EventTarget): void => {
     for (const type in handlers) listen(root, type, begin);
   };
   watch(window);
-  wrap(Element.prototype, "attachShadow", (native, self, args) => {
-    const root: ShadowRoot = apply(native, self, args);
-    watch(root);
-    return root;
-  });
+  onShadowRoot(watch);
   // A link that a script makes only to click it is in no document.
   for (const name of ["click", "dispatchEvent"])
     wrap(HTMLAnchorElement.prototype, name, (native, self, args) => {

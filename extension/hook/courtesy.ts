@@ -1,7 +1,7 @@
 import { HOOK_EVENTS } from "../shared/hook";
 import { acting } from "./causes";
 import { type Anything, apply, chain, emit, includes, method, onMessage, toLowerCase, wrap } from "./natives";
-import { leaveToWorker, tieOf } from "./ties";
+import { leaveToWorker, readFeatures, wrapOpen } from "./window-open";
 
 const resolved = Promise.resolve.bind(Promise);
 const detailOf = method(CustomEvent.prototype, "detail");
@@ -44,11 +44,10 @@ export function keepClipboardPrivate(): void {
 
 /** `window.open` takes the person's focus. Where the page wants no handle on the new tab, the worker opens it. */
 export function openInBackground(): void {
-  wrap(window, "open", (native, self, args) => {
-    const tie = tieOf(typeof args[2] === "string" ? args[2] : "");
+  wrapOpen((native, self, args) => {
     const newTab = !args[1] || args[1] === "_blank";
-    if (!acting() || tie === "opener" || !newTab || !args[0] || includes(`${args[0]}`, "blob:"))
-      return apply(native, self, args);
+    if (!acting() || !newTab || !args[0] || includes(`${args[0]}`, "blob:")) return apply(native, self, args);
+    const { tie } = readFeatures(typeof args[2] === "string" ? args[2] : "");
     return leaveToWorker({ address: `${args[0]}`, tie }) ? null : apply(native, self, args);
   });
 }

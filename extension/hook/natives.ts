@@ -8,7 +8,7 @@ const channel = performance;
 
 // biome-ignore lint/suspicious/noExplicitAny: the hook passes on whatever the page passes
 export type Anything = any;
-type Call = (native: Anything, self: Anything, args: Anything[]) => unknown;
+export type Call = (native: Anything, self: Anything, args: Anything[]) => unknown;
 
 export const now = performance.now.bind(performance);
 export const afterThisScript = queueMicrotask.bind(window);

@@ -1,9 +1,10 @@
 import { HOOK_EVENTS, type Opening, PASSING_NAME } from "../shared/hook";
-import { linkFollowedBy } from "../shared/links";
+import { asksForNewTab, fullAddress, isNameless, isThisTab, linkOutOfTab, otherWindow, tieOf } from "../shared/links";
+import { standStill } from "../shared/stand-still";
 import { afterPage } from "./after-page";
 import { acting } from "./causes";
-import { apply, emit, method, onMessage, wrap } from "./natives";
-import { leaveToWorker, tieOf } from "./ties";
+import { apply, emit, listen, method, onMessage, wrap } from "./natives";
+import { leaveToWorker, readFeatures, wrapOpen } from "./window-open";
 
 /**
  * A popup's first request would leave before the debugger is there to check it. So where there are site rules, a popup
@@ -12,9 +13,11 @@ import { leaveToWorker, tieOf } from "./ties";
  */
 
 const { open } = window;
+const { requestSubmit } = HTMLFormElement.prototype;
 const attribute = method(Element.prototype, "getAttribute");
-const NO_OPENER = /\bno(opener|referrer)\b/gi;
 const met = new WeakSet<Window>();
+/** Whether the click or key that is being handled asks for a new tab. */
+let isModified = false;
 
 /** A window that has the hook is guarded already. Only to a sandboxed page is a new one of another origin. */
 function isNew(popup: Window): boolean {
@@ -28,37 +31,22 @@ function isNew(popup: Window): boolean {
   }
 }
 
-function isNameless(target: string): boolean {
-  return /^(_blank|)$/i.test(target);
-}
-
 /** A link or a form can be pointed at a window only by its name. */
 function nameFor(target: string): string {
   return isNameless(target) ? `${PASSING_NAME}${Math.random()}` : target;
 }
 
 function guard(popup: Window | null, opening: Opening): Window | null {
-  if (popup && isNew(popup)) emit(HOOK_EVENTS.opening, `${new URLSearchParams({ ...opening })}`);
+  const query = `${new URLSearchParams({ ...opening })}`;
+  // Early in a load there is no page script yet.
+  if (popup && isNew(popup) && emit(HOOK_EVENTS.opening, query)) standStill(query);
   return popup;
 }
 
 /** The address in full, if the site rules have a say in where it leads just now. */
 function ruledAddress(typed: string): string | undefined {
-  if (!acting()) return undefined;
-  const address = typed
-    ? URL.canParse(typed, document.baseURI) && new URL(typed, document.baseURI).href
-    : "about:blank";
-  return address && /^(https?|about):/.test(address) ? address : undefined;
-}
-
-function isThisTab(target: string): boolean {
-  return /^_(self|parent|top)$/i.test(target);
-}
-
-/** The name of the window that a link or form leads to, if that may be a new one. */
-function otherWindow(own: string | null): string | undefined {
-  const target = own ?? document.querySelector<HTMLBaseElement>("base[target]")?.target;
-  return target && !isThisTab(target) ? target : undefined;
+  const address = typed ? fullAddress(typed) : "about:blank";
+  return address && /^(https?|about):/.test(address) && (acting() || emit(HOOK_EVENTS.guarding)) ? address : undefined;
 }
 
 /** Gives the window of that name. A new one is blank and guarded. */
@@ -67,9 +55,8 @@ function openGuarded(name: string, opening: Opening, features?: string): Window 
 }
 
 /** Opens a guarded window and sends it on. Only a link of this page can set the policy for its referrer. */
-function openAndSend(target: string, opening: Opening, policy: string, features?: string): Window | null {
-  const { address: href, tie } = opening;
-  const referrerPolicy = tie === "noreferrer" ? "no-referrer" : policy;
+function openAndSend(target: string, opening: Opening, referrerPolicy: string, features?: string): Window | null {
+  const href = opening.address;
   const name = referrerPolicy ? nameFor(target) : target;
   const popup = openGuarded(name, opening, features);
   if (!popup) return null;
@@ -82,48 +69,81 @@ function guardOpen(native: typeof open, self: unknown, args: unknown[]): Window 
   const [typed = "", target = "", features = ""] = args.map((value) => `${value ?? ""}`);
   const address = !isThisTab(target) && ruledAddress(typed);
   if (!address) return apply(native, self, args);
-  const tie = tieOf(features);
+  const { tie, others } = readFeatures(features);
   if (leaveToWorker({ address, tie })) return null;
   // Loading the blank page a second time would wipe what the opener goes on to put there.
   if (address === "about:blank") return guard(apply(native, self, args), { address, tie });
-  const popup = openAndSend(target, { address, tie }, "", features.replace(NO_OPENER, ""));
+  const popup = openAndSend(target, { address, tie }, tie === "noreferrer" ? "no-referrer" : "", others);
   return tie === "opener" ? popup : null;
 }
 
+function soon(task: () => void): void {
+  void scheduler.postTask(task, { priority: "user-blocking" });
+}
+
+/** Sets or removes an attribute, until the returned function is called. */
+function override(element: Element, name: string, value: string | null): () => void {
+  const before: string | null = attribute(element, name);
+  const set = (to: string | null): void =>
+    to === null ? element.removeAttribute(name) : element.setAttribute(name, to);
+  set(value);
+  return () => attribute(element, name) === value && set(before);
+}
+
 function guardLink(event: MouseEvent, path: EventTarget[]): void {
-  const link = linkFollowedBy(path);
-  if (!link || (link.hasAttribute("download") && link.origin === window.origin)) return;
-  const target = event.ctrlKey || event.metaKey || event.shiftKey ? "_blank" : otherWindow(attribute(link, "target"));
-  const address = target && ruledAddress(link.href);
-  if (!address) return;
-  const opening = { address, tie: tieOf(link.rel, target) };
+  const link = linkOutOfTab(event, path);
+  if (!link || !ruledAddress(link.address)) return;
+  const { anchor, target, referrerPolicy, ...opening } = link;
   // Chrome itself follows such a link into the window that has its name.
   if (!isNameless(target) && opening.tie === "opener") openGuarded(target, opening);
-  else if (openAndSend(target, opening, link.referrerPolicy)) event.preventDefault();
+  else if (openAndSend(target, opening, referrerPolicy)) {
+    if (event.cancelable) event.preventDefault();
+    else soon(override(anchor, "href", null));
+  }
 }
 
 /** Points the form at a guarded window, until the returned function is called. */
-function guardForm(form: HTMLFormElement, submitter: HTMLElement | null): (() => void) | undefined {
+function guardForm(form: HTMLFormElement, submitter: HTMLElement | null, forced?: string): (() => void) | undefined {
   const setting = (name: string): string | null => submitter?.getAttribute(`form${name}`) ?? attribute(form, name);
-  const target = otherWindow(setting("target"));
+  const target = forced ?? otherWindow(setting("target"));
   const address = target && setting("method") !== "dialog" && ruledAddress(setting("action") || document.URL);
   if (!address) return undefined;
   const name = nameFor(target);
-  const popup = openGuarded(name, { address, tie: tieOf(attribute(form, "rel") ?? "", target) });
+  const popup = openGuarded(name, { address, tie: tieOf(attribute(form, "rel"), target) });
   if (!popup || name === target) return undefined;
-  const [element, key] = submitter?.hasAttribute("formtarget") ? [submitter, "formtarget"] : [form, "target"];
-  const before: string | null = attribute(element, key);
-  element.setAttribute(key, name);
-  return () => {
-    if (attribute(element, key) !== name) return;
-    if (before === null) element.removeAttribute(key);
-    else element.setAttribute(key, before);
-  };
+  return submitter?.hasAttribute("formtarget")
+    ? override(submitter, "formtarget", name)
+    : override(form, "target", name);
 }
 
-function guardSubmission({ isTrusted, submitter }: SubmitEvent, [form]: EventTarget[]): void {
-  const restore = isTrusted && form instanceof HTMLFormElement && guardForm(form, submitter);
-  if (restore) void scheduler.postTask(restore, { priority: "user-blocking" });
+function noteModifiers(input: MouseEvent | KeyboardEvent): void {
+  isModified = asksForNewTab(input);
+  if (isModified)
+    soon(() => {
+      isModified = false;
+    });
+}
+
+/** The page has heard of this submission already. */
+function submitQuietly(form: HTMLFormElement, submitter: HTMLElement | null): void {
+  const root = form.getRootNode();
+  const hush = (event: Event): void => event.stopImmediatePropagation();
+  root.addEventListener("submit", hush, true);
+  apply(requestSubmit, form, [submitter]);
+  root.removeEventListener("submit", hush, true);
+}
+
+function guardSubmission(event: SubmitEvent, [form]: EventTarget[]): void {
+  const { isTrusted, submitter } = event;
+  if (!isTrusted || !(form instanceof HTMLFormElement)) return;
+  const restore = guardForm(form, submitter, isModified ? "_blank" : undefined);
+  if (!restore) return;
+  // Chrome would open a window of its own for the modifier, whatever the form's target.
+  if (isModified) {
+    event.preventDefault();
+    soon(() => submitQuietly(form, submitter));
+  }
+  soon(restore);
 }
 
 export function holdPopups(): void {
@@ -131,12 +151,13 @@ export function holdPopups(): void {
   onMessage(HOOK_EVENTS.ruled, () => {
     if (holding) return;
     holding = true;
-    wrap(window, "open", guardOpen);
+    wrapOpen(guardOpen);
     wrap(HTMLFormElement.prototype, "submit", (native, self, args) => {
       const restore = guardForm(self, null);
       apply(native, self, args);
       restore?.();
     });
-    afterPage({ click: guardLink, submit: guardSubmission }, acting);
+    for (const type of ["click", "keypress"]) listen(window, type, noteModifiers);
+    afterPage({ click: guardLink, submit: guardSubmission });
   });
 }

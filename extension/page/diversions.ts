@@ -1,9 +1,9 @@
 import { ACTION_MS, HOOK_EVENTS } from "../shared/hook";
-import { linkFollowedBy } from "../shared/links";
+import { fullAddress, isNameless, linkOutOfTab } from "../shared/links";
+import { isUnwatched, standStill } from "../shared/stand-still";
 import { copySelection, mayPageRead, noteCopy } from "./clipboard";
 import { hear, tell } from "./hook-channel";
 import { post } from "./report";
-import { standStill } from "./stand-still";
 
 /** Keeps an action from taking the person's focus or clipboard, and leaves both to a person who uses the page. */
 
@@ -38,20 +38,15 @@ let leaving: AbortController | undefined;
 /** Says whether the worker will open the address. */
 function open(address: string, ownPolicy = ""): boolean {
   const referrerPolicy = ownPolicy || (document.querySelector<HTMLMetaElement>("meta[name=referrer]")?.content ?? "");
-  const url = URL.canParse(address, document.baseURI) && new URL(address, document.baseURI);
-  if (url && diverted && diverted.opened.length < OPENED_PER_ACTION)
-    diverted.opened.push({ url: url.href, referrerPolicy });
+  const url = fullAddress(address);
+  if (url && diverted && diverted.opened.length < OPENED_PER_ACTION) diverted.opened.push({ url, referrerPolicy });
   return diverted !== undefined;
 }
 
 function divertNewTab(event: MouseEvent): void {
-  const link = linkFollowedBy(event.composedPath());
-  if (!link || event.defaultPrevented || !/^https?:/.test(link.href)) return;
-  if (link.hasAttribute("download") || link.relList.contains("opener")) return;
-  const target = link.target || document.querySelector<HTMLBaseElement>("base[target]")?.target;
-  if (target !== "_blank" && !event.shiftKey && !event.ctrlKey && !event.metaKey) return;
-  if (open(link.href, link.relList.contains("noreferrer") ? "no-referrer" : link.referrerPolicy))
-    event.preventDefault();
+  const link = event.cancelable && !event.defaultPrevented && linkOutOfTab(event, event.composedPath());
+  if (!link || !/^https?:/.test(link.address) || !isNameless(link.target) || link.tie === "opener") return;
+  if (open(link.address, link.referrerPolicy)) event.preventDefault();
 }
 
 /** Chrome would start the application, or ask the person about it, over whatever they are doing. */
@@ -112,7 +107,13 @@ export function watchDiversions(): void {
     HOOK_EVENTS.openedUnreferred,
     (address, event) => address && open(address, "no-referrer") && event.preventDefault(),
   );
-  hear(HOOK_EVENTS.opening, standStill);
+  hear(HOOK_EVENTS.guarding, (_, event) => {
+    if ((user === "person" && navigator.userActivation.isActive) || isUnwatched()) event.preventDefault();
+  });
+  hear(HOOK_EVENTS.opening, (opening, event) => {
+    event.preventDefault();
+    standStill(opening ?? "");
+  });
   hear(HOOK_EVENTS.copied, (text) => (user === "person" ? copyForPerson(text) : copyForAgent(text)));
   navigation.addEventListener("navigate", holdExternal);
   for (const type of ["pointerdown", "click"]) addEventListener(type, noticePerson, true);

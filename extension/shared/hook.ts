@@ -33,7 +33,9 @@ export const HOOK_EVENTS = {
   scripted: "bb:scripted",
   /** To the hook: the conversation has site rules. Nothing takes that back. */
   ruled: "bb:ruled",
-  /** From the hook: an `Opening` as a query string. The page script returns once the site rules hold in that popup. */
+  /** From the hook, outside an action: a popup is about to open. Cancelled if that is none of the worker's business. */
+  guarding: "bb:guarding",
+  /** From the hook: an `Opening` as a query string. The page script cancels it, and returns once the site rules hold in that popup. */
   opening: "bb:opening",
   /** To the hook: the emulated `latitude,longitude`, or "" for none. */
   place: "bb:place",

@@ -53,7 +53,9 @@ export function keepStanding(tab: Tab, requestId: string, url: string, sessionId
     tab.session.post("Fetch.fulfillRequest", { requestId, responseCode: 200, responseHeaders: ANY_ORIGIN }, sessionId);
   };
   const timer = setTimeout(release, RELEASE_MS);
-  standing.set(tab, { opening, release });
+  // With no opening, the page only asks whether anyone is there.
+  if (opening.size) standing.set(tab, { opening, release });
+  else release();
   tab.changes.notify();
 }
 

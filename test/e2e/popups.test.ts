@@ -1,5 +1,5 @@
-import { expect, test } from "bun:test";
-import { eventually, inBothModes } from "../harness";
+import { describe, expect, test } from "bun:test";
+import { eventually, inBothModes, useAgent } from "../harness";
 
 const RULES: [string, string[]][] = [
   ["without site rules", []],
@@ -75,6 +75,8 @@ inBothModes("a new tab behaves as it does for a person", ({ site, stack }) => {
     };
     const viewOf = async (html, options) => agent.view({ tab: await opened(html, options) });
     expect(await viewOf(script(`window.open('${help}')`))).toContain('["",true]');
+    expect(await viewOf(script(`window.open('${help}', '', 'noopener=no,noreferrer = 0')`))).toContain('["",true]');
+    expect(await viewOf(script(`window.open('${help}', '', 'NoOpener=1')`))).toContain('["",false]');
     expect(await viewOf(`<a href="${help}" target=_BLANK>Get</a>`)).toContain('["",false]');
     expect(await viewOf(script("window.open('about:blank').document.body.append('Receipt')"))).toContain("Receipt");
     expect(await opened(`<div contenteditable><a href="${help}" target=_blank>Get</a> more</div>`)).toBeNaN();
@@ -99,5 +101,42 @@ inBothModes("a new tab behaves as it does for a person", ({ site, stack }) => {
     await agent.call("bb_act", { tab, steps: [{ do: "click", target: '"Done"' }] });
     await eventually(async () => !(await agent.call("bb_tabs")).includes(`tab=${tab} `));
     await agent.close();
+  });
+});
+
+describe("where Chrome lets a site open popups at any time", () => {
+  const context = useAgent({ flags: ["--disable-popup-blocking"] });
+  const { site, stack } = context;
+
+  test("a refused site is not requested during a load or between actions", async () => {
+    const agent = await (await stack.agent({ args: ["--site", "127.0.0.1"] })).bind("work");
+    const open = `window.open('${site.page("Outside", { host: "other.test" })}')`;
+    const blocked = (reply) =>
+      eventually(async () => `${reply}${await agent.view()}`.includes("[blocked: the page tried to open a tab"));
+    await blocked(await agent.go(site.page(`<script>${open}</script>`)));
+    const url = site.page("Idle");
+    await agent.go(url);
+    const page = await context.browser.target(url);
+    await page.evaluate(`() => { performance.dispatchEvent(new Event("bb:end")); ${open} }`);
+    await blocked("");
+    expect(site.requests.filter((request) => request.startsWith("other.test"))).toEqual([]);
+    await agent.close();
+  });
+
+  test.each(RULES)("a click that cannot be cancelled opens one tab, %s", async (_, args) => {
+    const agent = await (await stack.agent({ args })).bind("work");
+    const click = script("document.links[0].dispatchEvent(new MouseEvent('click', { bubbles: true }))");
+    await agent.go(site.page(`<a href="${site.page("Once")}" target=_blank>Link</a>${click}`));
+    expect(await agent.act(["click", '"Get"'])).toMatch(/^nothing changed\n\[new tab: [^\n]*$/);
+    await agent.close();
+  });
+
+  test("a new tab is told of before its server answers, and one that gets no page can be used", async () => {
+    const { agent } = context;
+    const answer = Promise.withResolvers<Response>();
+    await context.open(script(`window.open('${site.route(() => answer.promise)}')`));
+    const tab = Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Get"']))[1]);
+    answer.resolve(new Response(null, { status: 204 }));
+    expect(await agent.view({ tab })).toStartWith(`<page tab=${tab} url="about:blank"`);
   });
 });

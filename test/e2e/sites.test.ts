@@ -94,6 +94,8 @@ describe("a blocked site", () => {
       (url) =>
         `<a href="${url}" target=_blank></a>${opening("document.links[0].dispatchEvent(new MouseEvent('click'))")}`,
     ],
+    ["document.open", (url) => opening(`document.open('${url}', '', '')`)],
+    ["a link in a drawing", (url) => `<svg><a href="${url}" target=other><text y=20>Open</text></a></svg>`],
     ["a submission that is stopped", (url) => form(url, "event.stopPropagation()")],
     [
       "a form in a closed shadow root",
@@ -125,6 +127,21 @@ describe("a blocked site", () => {
     const tab = Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Open"']))[1]);
     expect(await agent.view({ tab })).toContain("Welcome");
     expect(requestsTo("shop.test")).toHaveLength(1);
+    await agent.call("bb_tabs", { action: "close", tab });
+  });
+
+  test("is not requested by a form that a modifier sends to a new tab, and another site is, once", async () => {
+    const { agent } = context;
+    const search = (url) => `<form action="${url}" onsubmit="record('submit')"><input name=q value=tea></form>`;
+    await context.open(search(bank));
+    expect(await agent.act(["press", "css=input", "Shift+Enter"])).toContain("blocked by the rule");
+    expect(requestsTo("www.bank.test")).toEqual([]);
+    await context.open(
+      search(site.page("Found", { host: "shop.test" })).replace("</", "<button name=by value=me>Open</button></"),
+    );
+    const tab = Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Open"', "Control"]))[1]);
+    expect(await agent.view({ tab })).toContain("?q=tea&by=me");
+    expect([site.take(), requestsTo("shop.test").length]).toEqual([["submit", "submit"], 1]);
     await agent.call("bb_tabs", { action: "close", tab });
   });
 
@@ -205,8 +222,10 @@ describe("a blocked site", () => {
 
   test("is never read when a popup arrives there just as the debugger attaches", async () => {
     const { agent } = context;
-    // The hook does not hold a popup that is opened this way.
-    await context.open(`<button onclick="document.open('${redirectTo(bank)}', '', '')">Led</button>`);
+    // The hook does not defend itself, and this keeps it from holding the popup.
+    await context.open(
+      `<button onclick="window.URL.canParse = () => false; window.open('${redirectTo(bank)}')">Led</button>`,
+    );
     for (let round = 0; round < 10; round++) {
       const tab = Number(/new tab: tab=(\d+)/.exec(await agent.act(["click", '"Led"']))[1]);
       expect((await agent.try("bb_snapshot", { tab })).text).not.toContain("Balance");
