@@ -12,6 +12,7 @@ import {
 import { promptOfHandoff } from "./handoffs";
 import { dismiss, editTabs, listOwned, register } from "./ownership";
 import { withdrawPrompts } from "./prompts";
+import { stepBackIn } from "./step-aside";
 import { holdsWork } from "./tab/tab";
 
 /** How conversations end, and how they are taken up again after the worker or the browser has restarted. */
@@ -146,6 +147,7 @@ export async function resumeConversations(): Promise<void> {
       const conversation = new Conversation(record);
       for (const tab of record.tabs) register(conversation, tab);
       if (record.handoff) promptOfHandoff(conversation, record.handoff.reason);
+      stepBackIn(conversation);
     }
   }
   for (const record of lost) {

@@ -1,7 +1,9 @@
 import { type Conversation, conversations } from "./conversation";
+import { cancelDialog } from "./dialogs";
 import { releaseTabs, stopCalls } from "./endings";
 import { withdrawPrompts } from "./prompts";
-import { stepAside } from "./step-aside";
+import { stepAside, stepBackIn } from "./step-aside";
+import type { Tab } from "./tab/tab";
 
 /** Pause, Resume and Stop. */
 
@@ -9,15 +11,21 @@ export function boundConversations(): Conversation[] {
   return [...conversations.values()].filter((conversation) => conversation.holds("bound"));
 }
 
+async function leave(tab: Tab): Promise<void> {
+  if (tab.health.dialog) await cancelDialog(tab).catch(() => {});
+  await stepAside(tab);
+}
+
 /** The conversation keeps its tabs and its approval, but nothing runs and nothing is watched. */
 export async function pause(conversation: Conversation): Promise<void> {
   conversation.record.paused = true;
   conversation.interrupt(conversation.halt);
-  await Promise.all([conversation.save(), ...conversation.tabs.values().map(stepAside)]);
+  await Promise.all([conversation.save(), ...conversation.tabs.values().map(leave)]);
 }
 
 export function resume(conversation: Conversation): Promise<void> {
   conversation.record.paused = false;
+  stepBackIn(conversation);
   return conversation.save();
 }
 

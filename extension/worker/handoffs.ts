@@ -1,7 +1,7 @@
 import type { Conversation } from "./conversation";
 import { bringToFront, type OwnedTab } from "./ownership";
 import { answerPrompt, openPrompts, type Prompt, raise, withdrawPrompts } from "./prompts";
-import { stepAside } from "./step-aside";
+import { stepAside, stepBackIn } from "./step-aside";
 import { injectPageScript } from "./tab/page-script";
 import type { Tab } from "./tab/tab";
 
@@ -20,6 +20,7 @@ export function promptOfHandoff(conversation: Conversation, reason: string): Pro
   return raise(conversation, { kind: "handoff", subject: reason }, async ({ answer }) => {
     const [number] = conversation.record.handoff?.tabs ?? [];
     conversation.record.handoff = undefined;
+    stepBackIn(conversation);
     if (answer !== "deny") conversation.tell(undefined, "handoff", `the person is done with tab=${number}`);
     await conversation.save();
   });

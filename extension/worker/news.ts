@@ -24,8 +24,12 @@ export class News {
     }
   }
 
+  isRunning(call: Call | undefined): boolean {
+    return this.dropped.has(call);
+  }
+
   add(line: string, source: Call | undefined): void {
-    const call = this.dropped.has(source) ? source : undefined;
+    const call = this.isRunning(source) ? source : undefined;
     const fellows = this.notes.filter((note) => note.call === call);
     if (fellows.some((note) => note.line === line)) return;
     this.notes.push({ line, call });
@@ -60,7 +64,7 @@ export class News {
     }
     const lines = this.notes.flatMap((note) => shown.get(note) ?? []);
     this.notes = this.notes.filter((note) => note.call && note.call !== call);
-    for (const owner of [call, undefined]) if (this.dropped.has(owner)) this.dropped.set(owner, 0);
+    for (const owner of [call, undefined]) if (this.isRunning(owner)) this.dropped.set(owner, 0);
     return [...lines, ...(dropped ? [`[notes: ${dropped} more did not fit]`] : [])].join("\n");
   }
 }

@@ -1,6 +1,6 @@
 import { BridgeError, messageOf } from "../../src/protocol/errors";
 import { shorten } from "../../src/protocol/text";
-import { sleep } from "../../src/protocol/waiting";
+import { sleep, within } from "../../src/protocol/waiting";
 import { type Conversation, conversations } from "./conversation";
 import { leaveHandoff } from "./handoffs";
 import { stepAside } from "./step-aside";
@@ -45,16 +45,20 @@ function add(conversation: Conversation, facts: Omit<TabRecord, "number">): Tab 
   return tab;
 }
 
-/** Forgets a tab and lets go of it. The tab itself stays as it is. */
-export async function disown(tab: Tab): Promise<void> {
+function forget(tab: Tab): Promise<void> {
   const { conversation, record } = tab;
-  if (tabsById.get(record.id) !== tab) return;
-  if (tab.session.attached) void stepAside(tab);
   leaveHandoff(tab);
   tabsById.delete(record.id);
   conversation.tabs.delete(record.number);
   conversation.refs.forgetTab(tab);
-  await Promise.all([tab.release(), conversation.save()]);
+  return conversation.save();
+}
+
+/** Forgets a tab and lets go of it. The tab itself stays as it is. */
+export async function disown(tab: Tab): Promise<void> {
+  if (tabsById.get(tab.record.id) !== tab) return;
+  if (tab.session.attached) void stepAside(tab);
+  await Promise.all([forget(tab), tab.release()]);
 }
 
 /** Chrome gives a tab a new id when it discards it, and so do we when we replace a frozen one. */
@@ -217,17 +221,34 @@ export async function bringToFront(id: number): Promise<void> {
   if (shown) await chrome.windows.update(shown.windowId, { focused: true });
 }
 
+/** Closes a tab as the person would. One whose page asks about unsaved work stays, with that dialog open. */
+export async function askToClose(tab: OwnedTab, ms: number): Promise<void> {
+  const { conversation, session, health, record } = tab;
+  const { id, popup } = record;
+  // It leaves the group first, as in `dismiss`, but is ours until the page has agreed.
+  joining.add(id);
+  if (!popup) await editTabs(() => chrome.tabs.ungroup(id)).catch(() => {});
+  session.post("Page.close", undefined);
+  await tab.changes.until(() => health.dialog || !session.attached, ms);
+  try {
+    if (!health.dialog) await within(dismiss(tab, true), ms);
+    else if (!popup) await join(conversation, id, (await chrome.tabs.get(id)).windowId);
+  } finally {
+    joining.delete(id);
+  }
+}
+
 /** Lets go of a tab and takes it out of the group. Ungrouping first keeps Chrome from saving the group. */
 export async function dismiss(tab: Tab, close: boolean): Promise<void> {
   const { id, popup, former } = tab.record;
   const state = await chrome.tabs.get(id).catch(() => undefined);
   const ours = state && belongs(tab, state);
   await inPassing(id, async () => {
-    await disown(tab);
+    await (ours && close && tabsById.get(id) === tab ? forget(tab) : disown(tab));
     if (ours && !popup) await editTabs(() => chrome.tabs.ungroup(id)).catch(() => {});
   });
   if (!ours) return;
-  if (close) return editTabs(() => chrome.tabs.remove(id)).catch(() => {});
+  if (close) return tab.close().then(() => editTabs(() => chrome.tabs.remove(id)).catch(() => {}));
   await chrome.tabs.update(id, { autoDiscardable: true, pinned: former?.pinned }).catch(() => {});
   if (former && former.groupId >= 0) await chrome.tabs.group({ tabIds: id, groupId: former.groupId }).catch(() => {});
 }

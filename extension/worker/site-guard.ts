@@ -15,6 +15,13 @@ import { urlRefusal } from "./urls";
 export const blockedNavigations = new WeakMap<Tab, string>();
 const awaitedSites = new WeakMap<Tab, string>();
 
+/** What no step has reported is news, or the next step would fail for it. */
+function tellBlocked(tab: Tab): void {
+  const refusal = blockedNavigations.get(tab);
+  if (blockedNavigations.delete(tab))
+    tab.conversation.tell(tab, "blocked", `the page was kept from navigating. ${refusal}`);
+}
+
 /** Why the tab's navigation is standing still, if it waits for the person and not for a server. */
 export function heldNavigation(tab: Tab): BridgeError | undefined {
   const host = awaitedSites.get(tab);
@@ -62,6 +69,7 @@ export function enforceSiteRules(tab: Tab): void {
   const { session, conversation } = tab;
   session.prepare((sessionId) => [guardRequests(tab, sessionId)]);
   holdPopups(tab);
+  tab.turnEnds.watch(() => tellBlocked(tab));
   session.on("Fetch.requestPaused", async ({ requestId, request, frameId, resourceType }, sessionId) => {
     const { url } = request;
     if (url.startsWith(STAND_STILL_URL)) return keepStanding(tab, requestId, url, sessionId);
@@ -76,6 +84,7 @@ export function enforceSiteRules(tab: Tab): void {
     } catch (error) {
       const hasPage = inMain && !isOnItsWay(tab);
       if (hasPage) blockedNavigations.set(tab, messageOf(error));
+      if (!tab.isInCall) tellBlocked(tab);
       // Aborting leaves the page as it was. A frame shows an error page instead, which says what it was for.
       session.post("Fetch.failRequest", { requestId, errorReason: hasPage ? "Aborted" : "BlockedByClient" }, sessionId);
       if (inMain && !hasPage) refuseFirstPage(tab, messageOf(error));

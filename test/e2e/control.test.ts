@@ -64,6 +64,39 @@ describe("bb_tabs", () => {
     expect(await agent.call("bb_tabs", { action: "close" })).toBe(`tab=2 "Two" ${two} (current)`);
     expect(await tabTitled("One")).toBeUndefined();
     expect(await agent.fail("bb_tabs", { action: "select" })).toStartWith("invalid_arguments: tab");
+    expect(await agent.fail("bb_tabs", { action: "close", url: one })).toStartWith("invalid_arguments: tab");
+  });
+
+  test("a page with unsaved work asks before it closes, but not when the conversation ends", async () => {
+    const unsaved = `<button>Edit</button><script>onbeforeunload = (event) => event.preventDefault()</script>`;
+    await agent.go(titled("Asking", unsaved));
+    await agent.act(["click", '"Edit"']);
+    for (const _ of ["once", "again"])
+      expect(await agent.call("bb_tabs", { action: "close" })).toStartWith("[dialog: beforeunload");
+    await agent.call("bb_dialog", { accept: false });
+    expect(await agent.view()).toContain("Edit");
+    await agent.call("bb_tabs", { action: "close" });
+    await agent.call("bb_dialog", { accept: true });
+    await eventually(async () => !(await tabTitled("Asking")));
+    await agent.call("bb_tabs", { url: titled("Ending", unsaved) });
+    await agent.act(["click", '"Edit"']);
+    await agent.close();
+    await eventually(async () => !(await tabTitled("Ending")));
+  });
+
+  test("a popup's dialog is told, and is named by the opener that it stops", async () => {
+    const child = titled("Child", `<script>onmessage = () => alert("Saved")</script>`);
+    await agent.go(titled("Parent", `<button onclick="child = window.open('${child}')">Open</button>`));
+    await agent.act(["click", '"Open"']);
+    await agent.view({ tab: 2 });
+    let replies = (await agent.try("bb_eval", { code: "child.postMessage(0)" })).text;
+    await eventually(async () => {
+      replies += (await agent.try("bb_snapshot")).text;
+      return /dialog_open: .*alert "Saved" in tab 2/.test(replies);
+    });
+    expect(replies).toContain('[dialog: alert "Saved"; answer it with bb_dialog (tab=2)]');
+    await agent.call("bb_dialog", { tab: 2, accept: true });
+    expect(await agent.view()).toContain("Open");
   });
 
   test.each(["behind", "in front", "behind another conversation"])(
@@ -308,6 +341,18 @@ describe("halting", () => {
     await eventually(async () => (await badge()) === "1");
     await agent.act(["click", '"Count"']);
     expect(site.take()).toEqual(["click", "click"]);
+  });
+
+  test("Pause cancels a dialog that nobody could answer afterwards, and Resume guards the tab at once", async () => {
+    const url = titled("Asking", `<button onclick="record(confirm('Sure?'))">Delete</button>`);
+    await agent.go(url);
+    await agent.act(["click", '"Delete"']);
+    const { id } = await tabTitled("Asking");
+    await press(popup, "Pause");
+    await eventually(async () => site.recorded.includes(false) && !(await isDebugged(id)));
+    await press(popup, "Resume");
+    await eventually(() => isDebugged(id));
+    expect(await agent.view()).toContain('[dialog: confirm "Sure?" was cancelled by the pause]');
   });
 
   test("Stop ends one conversation mid-batch, and Stop all the rest", async () => {

@@ -80,3 +80,9 @@ test("a page too large for a PNG, and a folder that cannot be written, are error
   expect(await context.agent.fail("bb_save", { format: "png" })).toStartWith("storage_failed");
   rmSync(output);
 });
+
+test("a dialog that a page opens as it prints is reported", async () => {
+  await context.open(`<script>onbeforeprint = () => alert("Landscape is best")</script>`);
+  expect(await context.agent.fail("bb_save", { format: "pdf" })).toStartWith("dialog_open");
+  await context.agent.call("bb_dialog", { accept: true });
+});

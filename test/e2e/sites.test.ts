@@ -69,6 +69,21 @@ describe("a blocked site", () => {
     expect(requestsTo("www.bank.test")).toEqual([]);
   });
 
+  test("that a page sets out for between calls is news, and fails no later step", async () => {
+    const { agent, browser } = context;
+    const url = site.page(`<button onclick="record('click')">Stay</button>`);
+    await agent.go(url);
+    const page = await browser.target(url);
+    const stopped = (to) =>
+      new Promise((done) => Object.assign(navigation, { onnavigateerror: () => done(true) }) && location.assign(to));
+    await page.evaluate(stopped, bank);
+    await page.detach();
+    expect(await agent.act(["click", '"Stay"'])).toContain(
+      "[blocked: the page was kept from navigating. www.bank.test",
+    );
+    expect(site.take()).toEqual(["click"]);
+  });
+
   test.each([
     ["a script", (url) => `<button onclick="window.open('${url}', 'shop', 'popup')">Open</button>`],
     ["a named link", (url) => `<a href="${url}" target=other>Open</a>`],

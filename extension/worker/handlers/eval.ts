@@ -3,12 +3,12 @@ import { shorten } from "../../../src/protocol/text";
 import { escapeText, withoutUnseen } from "../../shared/escape";
 import { Action } from "../act/action";
 import { settle } from "../act/settle";
+import { askToAnswer } from "../dialogs";
 import type { OwnedTab } from "../ownership";
 import { confine } from "../script/confine";
 import { writeOutline } from "../script/outline";
 import { RESULT_CHARACTERS, runScript } from "../script/run";
 import { endActions } from "../step-aside";
-import { describeDialog } from "../tab/health";
 import { callPage, DocumentGone, ifStillThere, together } from "../tab/page-script";
 import type { Tab } from "../tab/tab";
 import { frameBar, requireUsable } from "../view/look";
@@ -16,21 +16,13 @@ import type { Handler } from "./types";
 
 const ERROR_LENGTH = 2000;
 
-/** The number of the tab that a line of popups goes back to, which may have closed. */
-function firstOpener(tab: Tab): number {
-  const { opener = tab.number } = tab.record;
-  const open = opener < tab.number && tab.conversation.tabs.get(opener);
-  return open ? firstOpener(open) : opener;
-}
-
 /** The tab, and those that a script can reach through openers and popups: they hold a document of its origin. */
 function withinReach(tab: Tab): Tab[] {
   // A blank document has the origin of its maker.
   const origins = [URL.parse(tab.url)?.origin, "null", undefined];
   const reaches = (other: Tab): boolean =>
-    firstOpener(other) === firstOpener(tab) &&
     other.frames.all.values().some(({ url }) => origins.includes(URL.parse(url)?.origin));
-  return [...tab.conversation.tabs.values().filter((other) => other === tab || reaches(other))];
+  return tab.family.filter((other) => other === tab || reaches(other));
 }
 
 /** Names a secret field that holds something, in any frame, seen or hidden. */
@@ -55,7 +47,7 @@ async function awaitEffects(action: Action): Promise<void> {
     if (tab.inFront) endActions(tab);
   } catch (error) {
     const { dialog } = tab.health;
-    if (dialog) tab.conversation.tell(tab, "dialog", `${describeDialog(dialog)}; answer it with bb_dialog`);
+    if (dialog) tab.conversation.tell(tab, "dialog", askToAnswer(dialog));
     else if (!hasCode(error, "page_unresponsive", "page_crashed", "interrupted", "timeout")) throw error;
   }
 }

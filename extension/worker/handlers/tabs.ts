@@ -2,9 +2,18 @@ import { BridgeError } from "../../../src/protocol/errors";
 import { within } from "../../../src/protocol/waiting";
 import { addressIn } from "../act/navigate";
 import type { Conversation } from "../conversation";
-import { bringToFront, checkOwned, dismiss, listOwned, notOwned, type OwnedTab, openTab } from "../ownership";
+import { askToAnswer } from "../dialogs";
+import {
+  askToClose,
+  bringToFront,
+  checkOwned,
+  dismiss,
+  listOwned,
+  notOwned,
+  type OwnedTab,
+  openTab,
+} from "../ownership";
 import { requireSite, siteRules, unapprovedSite } from "../permissions";
-import { describeDialog } from "../tab/health";
 import { frameRefusal } from "../urls";
 import { tabLine } from "../view/tab-line";
 import { navigate } from "./act";
@@ -54,14 +63,15 @@ async function openNew(url: string | undefined, call: Call): Promise<Output> {
 async function close(tab: OwnedTab): Promise<string | undefined> {
   const { conversation, record } = tab;
   conversation.refuseIfHandedOver(tab);
+  const { health } = tab;
   if (record.adopted)
     conversation.tell(undefined, "handed back", `tab=${tab.number} is the person's, so it stays open`);
-  else if (record.typed && tab.session.attached && !tab.health.obstacle()) {
-    tab.session.post("Page.close", undefined);
-    await tab.changes.until(() => tab.health.dialog || !tab.session.attached, CLOSE_MS);
-    if (tab.health.dialog) return `[dialog: ${describeDialog(tab.health.dialog)}; answer it with bb_dialog]`;
+  else {
+    if (tab.session.attached && !health.obstacle()) await askToClose(tab, CLOSE_MS);
+    if (health.dialog?.type === "beforeunload") return `[dialog: ${askToAnswer(health.dialog)}]`;
   }
-  await within(dismiss(tab, !record.adopted), CLOSE_MS);
+  if (conversation.tabs.has(tab.number)) await within(dismiss(tab, !record.adopted), CLOSE_MS);
+  conversation.untell(`[tab gone: tab=${tab.number} `);
   if (conversation.record.currentTab === tab.number) {
     await select(
       conversation,
@@ -75,8 +85,10 @@ export const tabs: Handler<"bb_tabs"> = async ({ url, action = url ? "new" : "li
   const { conversation } = call;
   if (action === "list") return list(conversation);
   if (action === "new") return openNew(url, call);
-  const wanted = number ?? (action === "select" ? undefined : conversation.record.currentTab);
-  if (wanted === undefined) throw new BridgeError("invalid_arguments", `tab: is required for ${action}.`);
+  // An address names no tab, and the current one may not be the one that was meant.
+  const wanted = number ?? (action === "select" || url ? undefined : conversation.record.currentTab);
+  if (wanted === undefined)
+    throw new BridgeError("invalid_arguments", `tab: is required for ${action}. bb_tabs lists the numbers.`);
   const known = conversation.tabs.get(wanted);
   if (!known) throw notOwned(wanted);
   const { tab } = await checkOwned(known);

@@ -67,6 +67,21 @@ async function takeBlob(tab: OwnedTab, address: string): Promise<Blob> {
   return readStream(tab, `blob:${uuid}`).finally(() => tab.session.post("Runtime.releaseObject", { objectId }));
 }
 
+/** A page answers nothing while it prints, which `tab.send` would take for a freeze. It can still open a dialog. */
+async function untilPrinted<T>(tab: OwnedTab, printing: Promise<T>): Promise<T> {
+  const stopped = Promise.withResolvers<never>();
+  const unwatch = tab.changes.watch(() => tab.health.obstacle() && stopped.reject(tab.health.obstacle()));
+  try {
+    return await race(Promise.race([printing, stopped.promise]), tab.signal);
+  } catch (error) {
+    // This names the cause if the tab has closed or crashed.
+    await tab.send("Runtime.evaluate", { expression: "0" });
+    throw new BridgeError("not_actionable", `Chrome could not print the page: ${messageOf(error)}`);
+  } finally {
+    unwatch();
+  }
+}
+
 /** A tab that shows a PDF gives that file: printing it would give a picture of Chrome's viewer. */
 export async function pageAsPdf(tab: OwnedTab): Promise<Blob> {
   const original = await callPage(tab, tab.frames.main, "pdfAddress");
@@ -74,12 +89,8 @@ export async function pageAsPdf(tab: OwnedTab): Promise<Blob> {
   const print = async (): Promise<Blob> => {
     // Tags would carry the fields' values, which no mask covers.
     const options = { printBackground: true, preferCSSPageSize: true, generateTaggedPDF: false };
-    // A page answers nothing while it prints, which `tab.send` would take for a freeze.
     const printing = tab.session.send("Page.printToPDF", { ...options, transferMode: "ReturnAsStream" });
-    const { stream = "" } = await race(printing, tab.signal).catch((error: unknown) => {
-      tab.signal.throwIfAborted();
-      throw new BridgeError("not_actionable", `Chrome could not print the page: ${messageOf(error)}`);
-    });
+    const { stream = "" } = await untilPrinted(tab, printing);
     return readStream(tab, stream);
   };
   return withoutSecretStrings(await whileMasked(tab, print, true), tab.conversation.secrets);

@@ -1,4 +1,4 @@
-import { BridgeError, messageOf } from "../../../src/protocol/errors";
+import { BridgeError, hasCode, messageOf } from "../../../src/protocol/errors";
 import { Changes, race, sleep, within } from "../../../src/protocol/waiting";
 import { IDLE_SCREENCAST } from "../../shared/screencast";
 import type { Point } from "../../shared/target";
@@ -40,12 +40,17 @@ export function holdsWork({ adopted, typed, seen }: TabRecord): boolean {
 
 const AWAKE_MS = 2000;
 const ATTACH_MS = 2500;
+const UNLOAD_MS = 1500;
+const UNSEEN_DIALOG =
+  "The page is not responding. It may show a dialog from before, which only the person can answer: use bb_handoff, or leave it with bb_navigate.";
 const NEVER = new AbortController().signal;
 
 /** One of a conversation's tabs: its debugger connection, its queue of calls, and what the agent last saw there. */
 export class Tab {
   /** Notified on any change to frames, health or awaited work. */
   readonly changes = new Changes();
+  /** Notified as each turn in its queue ends. */
+  readonly turnEnds = new Changes();
   readonly session: Session;
   readonly frames: Frames;
   readonly health: Health;
@@ -66,6 +71,8 @@ export class Tab {
   private unfocused = false;
   private dozing: ReturnType<typeof setTimeout> | undefined;
   private released = false;
+  /** Aborted while something in another tab keeps this one from answering. */
+  private hold = new AbortController();
 
   constructor(
     readonly record: TabRecord,
@@ -93,6 +100,22 @@ export class Tab {
     return this.frames.main.url;
   }
 
+  get isInCall(): boolean {
+    return this.signal !== NEVER;
+  }
+
+  /** The tabs that are linked to it through openers and popups, itself included. */
+  get family(): Tab[] {
+    return [...this.conversation.tabs.values().filter((other) => other.firstOpener === this.firstOpener)];
+  }
+
+  /** The number of the tab that a line of popups goes back to, which may have closed. */
+  private get firstOpener(): number {
+    const { opener = this.number } = this.record;
+    const open = opener < this.number && this.conversation.tabs.get(opener);
+    return open ? open.firstOpener : opener;
+  }
+
   /** Runs `work` after the calls that came before it. */
   enqueue<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     const turn = this.queue.then(async () => {
@@ -104,6 +127,7 @@ export class Tab {
       } finally {
         this.signal = NEVER;
         this.dozeSoon();
+        this.turnEnds.notify();
       }
     });
     this.queue = turn.catch(() => {});
@@ -117,7 +141,7 @@ export class Tab {
     if (!this.session.attached) await this.attach();
     if (this.awake) return;
     this.awake = true;
-    if (this.signal === NEVER) this.dozeSoon();
+    if (!this.isInCall) this.dozeSoon();
     if (this.unfocused) this.emulateFocus(true);
     this.session.post("Page.startScreencast", IDLE_SCREENCAST);
     for (const target of this.session.targets)
@@ -137,7 +161,18 @@ export class Tab {
   }
 
   watch<T>(command: () => Promise<T>, sessionId?: SessionId): Promise<T> {
-    return this.health.watch(command, sessionId, this.signal);
+    const { signal } = this.hold;
+    return signal.aborted
+      ? Promise.reject(signal.reason)
+      : race(this.health.watch(command, sessionId, this.signal), signal);
+  }
+
+  /** Fails the commands that are waiting, and all others until `freed`. */
+  holdUntil(freed: Promise<unknown>, reason: BridgeError): void {
+    this.hold.abort(reason);
+    void freed.then(() => {
+      if (this.hold.signal.aborted) this.hold = new AbortController();
+    });
   }
 
   /** Makes the current step wait, for at most `ms`, until the returned function is called. */
@@ -160,6 +195,17 @@ export class Tab {
     await this.session.detach();
   }
 
+  /** Closes the page without its question about unsaved work, which would come to the front, and lets go. */
+  async close(): Promise<void> {
+    const { session, health } = this;
+    this.released = true;
+    if (session.attached && (health.dialog || !health.obstacle())) {
+      const closing = session.send("Target.closeTarget", { targetId: this.frames.main.id });
+      await closing.then(() => session.detachments.until(() => !session.attached, UNLOAD_MS)).catch(() => {});
+    }
+    await this.release();
+  }
+
   private async attach(): Promise<void> {
     for (const giveUp = performance.now() + ATTACH_MS; ; await sleep(10)) {
       if (this.released)
@@ -170,6 +216,7 @@ export class Tab {
         if (this.url.startsWith("http")) await findEarlyListeners(this);
         return;
       } catch (error) {
+        if (hasCode(error, "page_unresponsive")) throw new BridgeError("page_unresponsive", UNSEEN_DIALOG);
         if (error instanceof BridgeError && !(error instanceof Detached)) throw error;
         if (performance.now() > giveUp || /No tab with/.test(messageOf(error))) {
           throw new BridgeError(

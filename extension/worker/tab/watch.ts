@@ -1,4 +1,5 @@
 import type { Protocol } from "devtools-protocol";
+import { watchDialogs } from "../dialogs";
 import { keepEmulation } from "../emulation/apply";
 import { watchDownloads } from "../inspect/downloads";
 import { logsOf } from "../inspect/logs";
@@ -42,6 +43,7 @@ export function watchTab(tab: Tab): void {
   keepEmulation(tab);
   keepConfinement(tab);
   expectPopups(tab);
+  watchDialogs(tab);
   session.on("Page.fileChooserOpened", (chooser) => {
     const awaiting = awaitedChoosers.get(tab);
     if (awaiting) awaiting(chooser);
