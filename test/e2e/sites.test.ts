@@ -74,13 +74,11 @@ describe("a blocked site", () => {
     const url = site.page(`<button onclick="record('click')">Stay</button>`);
     await agent.go(url);
     const page = await browser.target(url);
-    const stopped = (to) =>
-      new Promise((done) => Object.assign(navigation, { onnavigateerror: () => done(true) }) && location.assign(to));
-    await page.evaluate(stopped, bank);
+    await page.evaluate((to) => location.assign(to), bank);
     await page.detach();
-    expect(await agent.act(["click", '"Stay"'])).toContain(
-      "[blocked: the page was kept from navigating. www.bank.test",
-    );
+    const news = "[blocked: the page was kept from navigating. www.bank.test";
+    await eventually(async () => (await agent.call("bb_tabs")).includes(news));
+    await agent.act(["click", '"Stay"']);
     expect(site.take()).toEqual(["click"]);
   });
 
