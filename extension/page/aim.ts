@@ -10,7 +10,7 @@ import { isStill } from "./motion";
 import { labelsOf } from "./names";
 import { isControl, isFieldRole, roleOf } from "./roles";
 import { sight } from "./sight";
-import { standInFor } from "./stand-in";
+import { boxCoveredBy, standInFor } from "./stand-in";
 import { NO_COLOR } from "./styles";
 
 /** Finds a point where the pointer really reaches an element, or says why there is none. */
@@ -106,8 +106,9 @@ function obstacle(hit: Element, element: Element): Element {
 }
 
 function refuseCovered(element: Element, hit: Element | null): never {
-  if (closest(element, (ancestor) => ancestor.hasAttribute("inert")) && (!hit || contains(hit, element)))
-    refuse(element, "is inert.");
+  const isInert = (around: Element): boolean =>
+    around.hasAttribute("inert") || getComputedStyle(around).getPropertyValue("interactivity") === "inert";
+  if (closest(element, isInert) && (!hit || contains(hit, element))) refuse(element, "is inert.");
   if (!hit) refuse(element, "is outside the window, and scrolling does not bring it in.");
   if (contains(element, hit))
     refuse(
@@ -122,7 +123,8 @@ function refuseCovered(element: Element, hit: Element | null): never {
     );
   }
   const cover = modal && !contains(modal, element) ? modal : obstacle(hit, element);
-  throw new BridgeError("covered", `${describe(element)} is covered by ${describe(cover)}. Close or move that first.`);
+  const advice = roleOf(cover) === "link" ? "Click that, if it is the one you mean." : "Close or move that first.";
+  throw new BridgeError("covered", `${describe(element)} is covered by ${describe(cover)}. ${advice}`);
 }
 
 export function refuseDisabled(element: Element): void {
@@ -133,9 +135,10 @@ export function refuseDisabled(element: Element): void {
 
 /** Returns what there is to point at: the element, or what stands in for it. */
 export function refuseUnusable(element: Element, mustBeEnabled: boolean): Element {
-  const surface = standInFor(element) ?? element;
-  const seen = sight(surface);
-  if ((seen !== "shown" && seen !== "transparent") || !boxesOf(surface).length) refuse(element, "is not visible.");
+  const shown = standInFor(element) ?? element;
+  const seen = sight(shown);
+  const surface = boxesOf(shown).length ? shown : boxCoveredBy(shown);
+  if ((seen !== "shown" && seen !== "transparent") || !surface) refuse(element, "is not visible.");
   if (mustBeEnabled) refuseDisabled(element);
   return surface;
 }

@@ -2,7 +2,7 @@ import { BridgeError } from "../../src/protocol/errors";
 import { letters, quote, shorten } from "../../src/protocol/text";
 import { CLOSE, clean, finishLine, KEPT_SPACE, linkText, OPEN, withoutUnseen } from "../shared/escape";
 import { aria } from "./aria";
-import { builtIn, closest, forEveryRoot, hostOf } from "./dom";
+import { builtIn, closest, forEveryRoot, hostOf, lineage } from "./dom";
 import { hintFor, hintState } from "./hints";
 import { memo } from "./memo";
 import { givenName, nameOf, textOf } from "./names";
@@ -139,6 +139,16 @@ function flags(element: Element, role: string): string {
   return state;
 }
 
+/** Without it, a tree's files would all seem to be in the last folder. */
+function levelState(item: Element, role: string): string {
+  if (role !== "treeitem") return "";
+  const around = [...lineage(item)].map(roleOf);
+  const count = (wanted: string): number =>
+    around.slice(0, around.indexOf("tree")).filter((one) => one === wanted).length;
+  const level = Number(item.ariaLevel) || Math.max(count("treeitem"), count("group") + 1);
+  return level > 1 ? ` level=${level}` : "";
+}
+
 function addsTo(name: string, text: string): boolean {
   return letters(text).length > 1 && !letters(name).includes(letters(text));
 }
@@ -193,7 +203,10 @@ export function writeControl(element: Element, role: string, name: string, allOp
     element,
     role,
     name,
-    valueState(element, role, allOptions) + flags(element, role) + caption(element, role, name),
+    valueState(element, role, allOptions) +
+      flags(element, role) +
+      levelState(element, role) +
+      caption(element, role, name),
   );
 }
 

@@ -32,7 +32,7 @@ export class Draft {
 
   /** Rewrites the start of the first line since `position`, unless that has been taken. */
   lead(position: number, rewrite: (start: string) => string): void {
-    if (position < this.taken) return;
+    if (this.isTaken(position)) return;
     for (let at = position - this.taken; at < this.parts.length; at++) {
       const part = this.parts[at] ?? "";
       if (!part.trim()) continue;
@@ -40,6 +40,10 @@ export class Draft {
       this.lastLed = position;
       return;
     }
+  }
+
+  isTaken(position: number): boolean {
+    return position < this.taken;
   }
 
   isLedSince(position: number): boolean {
@@ -72,6 +76,7 @@ export class Draft {
   rewriteSince(position: number, text: string): void {
     this.parts.length = position - this.taken;
     this.parts.push(text);
+    this.lastLed = Math.min(this.lastLed, position);
   }
 
   /** Drops what was just written if it only repeats the name of the field that follows. */

@@ -19,6 +19,7 @@ const RUN_SIZE = 300;
 const RUN = { parts: 5, heightPx: 130 };
 const CLICKABLE_SIZE = 400;
 const NAME_SIZE = 120;
+const DEEPEST = 8;
 
 const HEADING = /^\u0008#+ /;
 const CONTROLS = /\u0003[^\u0004]*\u0004(\(\u0001[^\u0002]*\u0002\))?/g;
@@ -59,6 +60,15 @@ function foldRow(row: Element, written: string[]): string[] {
   return [`${BLOCK}| ${cells.map((cell) => (cell.includes("|") ? escapeBars(cell) : cell)).join(" | ")} |`];
 }
 
+export function endDrawnRow(draft: Draft, level: Level): void {
+  const start = level.rowStart;
+  level.rowStart = undefined;
+  if (start === undefined || draft.isTaken(start)) return;
+  draft.add(CELL_END);
+  draft.rewriteSince(start, `\n${foldRow(level.element, draft.linesSince(start)).join("\n")}`);
+  draft.break();
+}
+
 /** One of several alike, such as the rows of a list made of plain blocks. */
 function hasLikeSibling(element: Element): boolean {
   const kind = element.classList[0];
@@ -92,7 +102,7 @@ function isClickable(draft: Draft, level: Level, size: number, holdsControls: bo
   if (level.sight !== "shown" || level.spokenFor !== undefined || level.delegates || isControlRole(role)) return false;
   if (holdsControls) {
     // A wrapper adds nothing to the controls inside it, unless it is a row or a card with text of its own.
-    if (!pointed && !(isRow(level) && invitesClicks(element))) return false;
+    if (!pointed && !((isRow(level) || level.cells) && invitesClicks(element))) return false;
     if (element instanceof HTMLLabelElement && element.contains(element.control)) return false;
     return /[\p{L}\p{N}]/u.test(
       draft
@@ -109,7 +119,8 @@ function isClickable(draft: Draft, level: Level, size: number, holdsControls: bo
 function asClickable(level: Level, lines: string[], size: number): string[] {
   const { element } = level;
   const given = givenName(element);
-  if (isRow(level) && lines.length === 1) return [`${lines[0]} ${writeClickable(element, given, false)}`];
+  if (lines.length === 1 && (isRow(level) || lines[0]?.startsWith(`${BLOCK}|`)))
+    return [`${lines[0]} ${writeClickable(element, given, false)}`];
   // Code and tables keep their own lines.
   if (lines.some(isLaidOut)) return [writeClickable(element, given, false), ...lines];
   if (size > NAME_SIZE || lines.length > 3 || lines.some((line) => line.includes(OPEN))) {
@@ -125,12 +136,19 @@ function prefixOf({ element, role }: Level, marker: string): string {
   return role === "listitem" && marker === BULLET ? `${BULLET} ` : "";
 }
 
-/** The text may refer to an item by its number, so one that is too long to fold gets it too. */
-export function numberItem(draft: Draft, { position, code }: Level, marker: string): void {
-  if (!marker || marker === BULLET || code) return;
-  draft.lead(position, (line) => {
-    if (HEADING.test(line)) return line.replace(" ", ` ${marker} `);
-    return marker + (isBlockLine(line) ? "\n" : " ") + line;
+function numbered(line: string, marker: string): string {
+  if (HEADING.test(line)) return line.replace(" ", ` ${marker} `);
+  return marker + (isBlockLine(line) ? "\n" : " ") + line;
+}
+
+/** Numbers an item and indents one that is part of another, even if it is too long to fold. */
+export function leadItem(draft: Draft, { position, code, role, depth }: Level, marker: string): void {
+  const indent = role === "listitem" ? Math.min(depth - 1, DEEPEST) : 0;
+  const hasNumber = marker && marker !== BULLET;
+  if (code || !(indent || hasNumber)) return;
+  draft.lead(position, (start) => {
+    const line = hasNumber ? numbered(start, marker) : start;
+    return isBlockLine(line) || line.startsWith(KEPT_SPACE) ? line : KEPT_SPACE.repeat(2 * indent) + line;
   });
 }
 

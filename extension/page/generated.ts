@@ -22,7 +22,7 @@ function isDrawn(style: CSSStyleDeclaration): boolean {
 export function generatedText(element: Element, side: Side): string {
   const style = getComputedStyle(element, side);
   const { content } = style;
-  // A counter's number cannot be read, and the words around it say little alone.
+  // A counter is told only as the number of an item or a heading.
   if (!content.includes('"') || /counters?\(/.test(content) || !isDrawn(style)) return "";
   const text = [...content.matchAll(PARTS)].map(([, quoted = ""]) => quoted.replace(ESCAPES, (_, own = " ") => own));
   // Icon fonts use private code points, which mean nothing to a reader.

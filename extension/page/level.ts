@@ -1,3 +1,4 @@
+import type { Cells } from "./drawn-tables";
 import type { Sight } from "./sight";
 import type { Columns } from "./spans";
 
@@ -31,6 +32,11 @@ export interface Level {
   closing: string;
   /** Of a table's section. */
   columns?: Columns;
+  /** Of an element that draws rows, and where the row that is being written began. */
+  cells: Cells | undefined;
+  rowStart: number | undefined;
+  /** How many list items are around its content. */
+  depth: number;
   /** Asked at its first words. */
   showsText?: boolean;
 }
@@ -45,6 +51,6 @@ export function isRow(level: Level | undefined): boolean {
   return level?.role === "row" || level?.display === "table-row";
 }
 
-export function isCell({ role, display }: Level): boolean {
-  return CELLS.has(role) || display === "table-cell";
+export function isCell({ role, display, element, parent }: Level): boolean {
+  return CELLS.has(role) || display === "table-cell" || (parent?.cells?.has(element) ?? false);
 }

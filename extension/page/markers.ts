@@ -1,3 +1,4 @@
+import { Counters } from "./counters";
 import { childrenOf, closest, parentOf, tagOf } from "./dom";
 import { numeral } from "./numerals";
 import { styleOf } from "./style-cache";
@@ -29,10 +30,12 @@ function itemsIn(list: Element): Element[] {
 /** The markers of one walk, which counts each list once. */
 export class Markers {
   private readonly ordinals = new Map<Element, number>();
+  readonly counters = new Counters();
 
-  /** A bullet, a number such as "3." or "iv.", or nothing, for an element that is displayed as a list item. */
-  of(item: Element, { listStyleType: type }: CSSStyleDeclaration): string {
-    if (type === "none") return "";
+  /** A bullet, a number such as "3." or "iv.", or nothing. */
+  of(item: Element, style: CSSStyleDeclaration, display: string): string {
+    const type = display === "list-item" ? style.listStyleType : "none";
+    if (type === "none") return item.parentElement instanceof HTMLOListElement ? this.counters.before(item) : "";
     if (BULLETS.test(type)) return BULLET;
     if (!this.ordinals.has(item)) {
       const parent = parentOf(item);

@@ -2,6 +2,7 @@ import { isCamouflaged } from "./camouflage";
 import { closest, isPlainlyVisible, parentOf } from "./dom";
 import { memo } from "./memo";
 import { hasRareStyle } from "./rare-styles";
+import { CONTROL_SELECTOR } from "./roles";
 import { secretSlots } from "./slots";
 import { FLATTENED, isIllegible, isOutOfFlow, NO_COLOR } from "./styles";
 
@@ -99,6 +100,7 @@ function isPutAway(element: Element, style: CSSStyleDeclaration): boolean {
     const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
     return box.right <= 0 || box.bottom <= 0 || box.left > clientWidth - 1 || box.top > clientHeight - 1;
   }
+  if (style.position === "absolute" && offsetParent && isCutOff(element, box, offsetParent)) return true;
   if (box.right + scrollX > 0 && box.bottom + scrollY > 0) return false;
   // A carousel's track is off the page while the slides that overflow it are not.
   const right = Math.max(box.right, box.left + element.scrollWidth) + scrollX;
@@ -110,6 +112,23 @@ function isPutAway(element: Element, style: CSSStyleDeclaration): boolean {
     (right <= 0 && shiftedLeft && !closest(element, scrollsLeftwards)) ||
     (bottom <= 0 && offsetTop < 0 && !closest(element, scrollsUpwards))
   );
+}
+
+/**
+ * Placed wholly outside a box that clips it. So are a carousel's slides and the buttons that slide in under the pointer,
+ * which a person can reach.
+ */
+function isCutOff(element: Element, box: DOMRect, frame: Element): boolean {
+  const { left, right, top, bottom } = frame.getBoundingClientRect();
+  const isBeside = box.left >= right || Math.max(box.right, box.left + element.scrollWidth) <= left;
+  const isBeyond = box.top >= bottom || Math.max(box.bottom, box.top + element.scrollHeight) <= top;
+  if ((!isBeside && !isBeyond) || frame === document.body || !(element instanceof HTMLElement)) return false;
+  const { overflowX, overflowY } = getComputedStyle(frame);
+  const isSlide = (other: Element | null): boolean =>
+    other?.tagName === element.tagName && isOutOfFlow(getComputedStyle(other));
+  if (!/hidden|clip/.test(isBeside ? overflowX : overflowY)) return false;
+  if (isSlide(element.previousElementSibling) || isSlide(element.nextElementSibling)) return false;
+  return !element.matches(CONTROL_SELECTOR) && !element.querySelector(CONTROL_SELECTOR);
 }
 
 /** What starts at the right, as a table in Arabic does, has the rest of its content at negative offsets. */

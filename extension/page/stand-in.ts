@@ -3,6 +3,7 @@ import { imageOf } from "./image-maps";
 import { labelsOf } from "./names";
 import { isNativeField } from "./roles";
 import { isSliver, type Sight, sight } from "./sight";
+import { isOutOfFlow } from "./styles";
 
 const STYLED_TYPES = new Set(["checkbox", "radio", "range", "file"]);
 
@@ -33,6 +34,15 @@ export function standInFor(element: Element): Element | undefined {
     .take(3)
     .find((ancestor) => !isTiny(ancestor) && !isSliver(ancestor) && isSeen(ancestor));
   return wrapper && wrapper !== document.body && sight(wrapper) === "shown" ? wrapper : undefined;
+}
+
+/** An empty link may be stretched over its card by a pseudo-element. */
+export function boxCoveredBy(link: Element): Element | undefined {
+  const isStretched = (side: string): boolean => {
+    const style = getComputedStyle(link, side);
+    return style.content !== "none" && isOutOfFlow(style);
+  };
+  return (["::before", "::after"].some(isStretched) && (link as HTMLElement).offsetParent) || undefined;
 }
 
 /** Whether a control with this sight is there for a person to use. */

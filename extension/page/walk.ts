@@ -1,10 +1,11 @@
 import { CELL_END, clean, KEPT_SPACE, withoutUnseen } from "../shared/escape";
 import { holdsLikeItems, invitesClicks, isPointerCursor } from "./clickable";
 import { writeClickable, writeControl } from "./controls";
-import { lineage, parentOf, shadowOf } from "./dom";
+import { boxesOf, lineage, parentOf, shadowOf } from "./dom";
 import { Draft } from "./draft";
+import { drawnCells } from "./drawn-tables";
 import { writeEmbedded } from "./embedded";
-import { FOLD_SIZE, fold, numberItem } from "./fold";
+import { endDrawnRow, FOLD_SIZE, fold, leadItem } from "./fold";
 import { type Formula, formulaAt } from "./formulas";
 import { Gaps } from "./gaps";
 import { isIndentedCode } from "./indentation";
@@ -17,7 +18,7 @@ import { CONTROL_SELECTOR, isCheckRole, isControlRole, isEditor, isFieldRole, is
 import { type Sight, showsText, sight, sightOf, UNDRAWN } from "./sight";
 import { Slices } from "./slices";
 import { blanksBefore } from "./spans";
-import { isUsable } from "./stand-in";
+import { boxCoveredBy, isUsable } from "./stand-in";
 import { styleOf } from "./style-cache";
 import { isOutOfFlow } from "./styles";
 
@@ -69,17 +70,26 @@ export class Walk {
       this.step(this.level);
       if (slices.isOver()) await slices.pause();
     }
-    this.numberOpenItems();
+    this.leadOpenItems();
     return this.draft.takeLines();
   }
 
   /** At the end of a line that no open element can still fold. */
   private canStop(level: Level): boolean {
+    if (level.rowStart !== undefined) return false;
     return this.draft.atLineStart && (level.split || this.draft.size - level.size > FOLD_SIZE);
   }
 
   private step(level: Level): void {
-    const node = level.children[level.next++];
+    const node = level.children[level.next];
+    const column = node ? level.cells?.get(node) : 0;
+    if (level.rowStart !== undefined && column === 0) {
+      endDrawnRow(this.draft, level);
+      return;
+    }
+    if (column) this.draft.add(CELL_END);
+    else if (node && column === 0) level.rowStart = this.draft.position;
+    level.next++;
     if (!node) this.exit(level);
     else if (node === this.span.until) this.stop();
     else if (node instanceof Text) this.text(node, level);
@@ -87,17 +97,19 @@ export class Walk {
   }
 
   private stop(): void {
-    this.numberOpenItems();
+    this.leadOpenItems();
     this.level = undefined;
   }
 
-  private numberOpenItems(): void {
-    for (let { level } = this; level; level = level.parent) numberItem(this.draft, level, this.markerOf(level));
+  private leadOpenItems(): void {
+    for (let { level } = this; level; level = level.parent) leadItem(this.draft, level, this.markerOf(level));
   }
 
   /** Only an item whose start is in this walk has one. */
-  private markerOf({ element, style, display }: Level): string {
-    return display === "list-item" && !this.aboveStart.has(element) ? this.markers.of(element, style) : "";
+  private markerOf({ element, style, display, role }: Level): string {
+    const isItem = display === "list-item" || role === "listitem";
+    if ((!isItem && role !== "heading") || this.aboveStart.has(element)) return "";
+    return isItem ? this.markers.of(element, style, display) : this.markers.counters.before(element);
   }
 
   private text(node: Text, level: Level): void {
@@ -179,6 +191,9 @@ export class Walk {
       suffix: "",
       closing: "",
       columns: undefined,
+      cells: eligible ? drawnCells(element, display, children) : undefined,
+      rowStart: undefined,
+      depth: (parent?.depth ?? 0) + (role === "listitem" ? 1 : 0),
       showsText: undefined,
     };
     if (parent && (tag === "td" || tag === "th") && isRow(parent))
@@ -202,6 +217,7 @@ export class Walk {
   private control(element: Element, role: string, seen: Sight): string | undefined {
     if (!isUsable(element, role, seen)) return undefined;
     const name = nameOf(element, role);
+    if (!name && role === "link" && !boxesOf(element).length && !boxCoveredBy(element)) return undefined;
     if (!isFieldRole(role) && name === this.level?.spokenFor) {
       const around = this.controlAround();
       if (around && (!isNativeField(element) || (isCheckRole(role) && isCheckRole(around.role)))) return name;
@@ -224,7 +240,7 @@ export class Walk {
     if (level.suffix) this.draft.append(level.suffix, level.position);
     const marker = this.markerOf(level);
     fold(this.draft, level, marker);
-    numberItem(this.draft, level, marker);
+    leadItem(this.draft, level, marker);
     if (level.closing) this.draft.add(level.closing);
     const order = level.role === "columnheader" && level.sight === "shown" && level.element.ariaSort;
     if (order === "ascending" || order === "descending") this.draft.add(` (sorted ${order})`, 18);

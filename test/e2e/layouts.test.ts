@@ -112,3 +112,111 @@ test("the options of a disabled group are not offered", async () => {
   const lines = await view("<select aria-label=Size><option>S<optgroup label=Gone disabled><option>M</select>");
   expect(lines).toEqual(['[e combobox "Size" ="S" options="S"]']);
 });
+
+const LEDGER = [
+  ["Name", "Debit", "Credit"],
+  ["Rent", "900", ""],
+  ["Pay", "", "2000"],
+];
+const ledger = (row) =>
+  LEDGER.map((cells, at) => row(cells.map((cell) => `<div>${cell}</div>`).join(" "), at)).join("");
+const GRID = "display: grid; grid-template-columns: repeat(3, 1fr)";
+
+test.each([
+  ["rows that are grids", ledger((cells) => `<div style="${GRID}">${cells}</div>`)],
+  ["one grid", `<div style="${GRID}">${ledger((cells) => cells)}</div>`],
+  [
+    "rows without boxes",
+    `<div dir=rtl style="${GRID}">${ledger((cells) => `<div style="display: contents">${cells}</div>`)}</div>`,
+  ],
+  [
+    "flexible rows under a header of their own",
+    `<style>.row { display: flex } .row > * { flex: 1 }</style>${ledger((cells, at) => `<div class=row>${cells}<i hidden>x</i></div>${at ? "" : "<main>"}`)}`,
+  ],
+])("a table that is drawn by %s keeps its empty cells", async (_, html) => {
+  expect(await view(html)).toEqual(["| Name | Debit | Credit |", "| Rent | 900 | |", "| Pay | | 2000 |"]);
+  expect(await reading()).toEqual([
+    "| Name | Debit | Credit |",
+    "| --- | --- | --- |",
+    "| Rent | 900 |  |",
+    "| Pay |  | 2000 |",
+  ]);
+});
+
+test("the cursors of a long drawn table yield each row whole", async () => {
+  const rows = Array.from({ length: 900 }, (_, at) => [`Name ${at}`, "", `${at}`]);
+  const cells = rows.flat().map((cell) => `<div>${cell}</div>`);
+  let reply = await context.open(`<div style="${GRID}"><b>A</b><b>B</b><b>C</b>${cells.join("\n")}</div>`);
+  const lines = [];
+  for (let cursor = ""; ; reply = await context.agent.view({ cursor })) {
+    lines.push(...reply.split("\n").filter((line) => !/^[<[]/.test(line)));
+    cursor = /cursor=(\w+)/.exec(reply)?.[1];
+    if (!cursor) break;
+  }
+  expect(lines).toEqual(["| A | B | C |", ...rows.map(([name, , number]) => `| ${name} | | ${number} |`)]);
+});
+
+test("neither cards nor items with one text are tables", async () => {
+  const card = (name) => `<div style="height: 150px">${name}</div>`;
+  const item = (name) => `<div style="${GRID}"><i></i><span>${name}</span><b>new</b></div>`;
+  const lines = await view(
+    `<div style="${GRID}">${[..."ABCDEF"].map(card).join("")}</div>${item("Tea")}${item("Jam")}`,
+  );
+  expect(lines.join(" ")).toBe("A B C D E F Tea new Jam new");
+});
+
+test("an item inside another is indented, and one of a tree has its level", async () => {
+  const lines = await view(`<ul><li>Fruit<ul><li>Apple<ol><li>Cox</ol><li>Pear</ul><li>Salt</ul>
+    <ul style="list-style: none"><li><p>Ann</p><button>Reply</button><ul style="list-style: none"><li><p>Bo</p><button>Reply</button></ul>
+    <li><p>Cy</p><button>Reply</button></ul>
+    <div role=tree><div role=treeitem>src</div><div role=group><div role=treeitem>a</div></div><div role=treeitem aria-level=3>b</div></div>`);
+  expect(lines).toEqual([
+    ...["- Fruit", "  - Apple", "    1. Cox", "  - Pear", "- Salt"],
+    ...["Ann", '[e button "Reply"]', '  Bo [e button "Reply"]', 'Cy [e button "Reply"]'],
+    ...['[e treeitem "src"]', '[e treeitem "a" level=2]', '[e treeitem "b" level=3]'],
+  ]);
+});
+
+const CHAPTERS = `h2 { counter-increment: a } h2::before { content: counter(a, upper-roman) ". " }
+  h3::before { counter-increment: b; content: counter(a) "." counter(b) " " }</style>
+  <h2>A</h2><h3>a</h3><h3>b</h3><h2>B</h2><div><h3>c</h3></div><h3 hidden>d</h3><section><h2>C</h2><h3>e</h3></section><h3>f</h3>`;
+
+test.each([
+  ["headings", `<style>body { counter-reset: a 2 } h2 { counter-reset: b } ${CHAPTERS}`],
+  ["headings under a counter of the page", `<style>body { counter-reset: a b } h2 { counter-reset: b } ${CHAPTERS}`],
+  ["headings that set one", `<style>body { counter-reset: a b } h2 { counter-set: b 4 } ${CHAPTERS}`],
+  [
+    "clauses",
+    `<style>ol { list-style: none; counter-reset: s } li { counter-increment: s } li::before { content: counters(s, ".") " " }</style>
+    <ol><li>A<ol><li>B<li>C</ol><ol><li>D</ol><li style="display: flex">E</ol><ol><li>F</ol>`,
+  ],
+])("%s have the numbers that Chrome draws from a style's counters", async (_, html) => {
+  const url = context.site.page(html);
+  const words = (lines) => lines.join("").replace(/[-#\s]/g, "");
+  const shown = words(body(await context.agent.go(url)));
+  const page = await context.browser.target(url);
+  const { documents, strings } = await page.send("DOMSnapshot.captureSnapshot", { computedStyles: [] });
+  await page.detach();
+  const drawn = words(documents[0].layout.text.map((index) => strings[index]));
+  expect([shown, words(await reading())]).toEqual([drawn, drawn]);
+});
+
+test("an empty link can be clicked where it is stretched over its card, and is left out where it is not", async () => {
+  const lines = await view(`<style>.wide::after { content: ""; position: absolute; inset: 0 }</style>
+    <div style="position: relative">Mug <a class=wide aria-label=Open href=# onclick="record('mug')"></a></div><a href=/x></a>`);
+  expect(lines).toEqual(["Mug [Open](e)"]);
+  await context.agent.act(["click", 'link "Open"']);
+  expect(context.site.take()).toEqual(["mug"]);
+});
+
+test("text that is placed outside a box that clips it is left out, unless it is a slide or holds a control", async () => {
+  const frame = (...parts) =>
+    `<div style="position: relative; overflow: hidden; width: 200px; height: 30px">${parts.map(([place, html]) => `<div style="position: absolute; width: 200px; ${place}">${html}</div>`).join("")}</div>`;
+  const lines = await view(
+    frame(["left: 300px", "Aside"]) +
+      frame(["top: 100%", "Below"]) +
+      frame(["left: 0", "First"], ["left: 100%", "Second"]) +
+      frame(["top: 100%", "<button>Add</button>"]),
+  );
+  expect(lines).toEqual(["First", "Second", '[e button "Add"]']);
+});

@@ -2,6 +2,7 @@ import { blank, type Copy, isBlockTag } from "../../shared/copy";
 import { clean, withoutUnseen } from "../../shared/escape";
 import { checkedState, shownValue } from "../controls";
 import { builtIn, childrenOf, closest } from "../dom";
+import { type Cells, drawnCells } from "../drawn-tables";
 import { type Formula, formulaAt } from "../formulas";
 import { Gaps } from "../gaps";
 import { generatedAround } from "../generated";
@@ -37,6 +38,9 @@ interface Level extends TextHolder {
   copy: Copy;
   verbatim: boolean;
   isBadge: boolean;
+  /** Of an element that draws rows, and the table that they go into. */
+  cells: Cells | undefined;
+  table: Copy | undefined;
   /** How much had been told where its content began. */
   told: number;
 }
@@ -113,6 +117,8 @@ class Copier {
   private told = 0;
   private readonly gaps = new Gaps();
   private readonly markers = new Markers();
+  /** The last table of drawn rows, which takes more rows as long as nothing else has been told. */
+  private drawn: { table: Copy; width: number; told: number } | undefined;
 
   constructor(private readonly extent: Extent) {
     this.started = !extent.from;
@@ -131,11 +137,28 @@ class Copier {
       else if (node === until) break;
       else if (range && !isSelected(node, range)) continue;
       else if (node instanceof Text) this.text(node, level);
-      else if (node instanceof Element) this.enter(node, (this.stack[MOST_DEPTH] ?? level).copy, level);
+      else if (node instanceof Element) this.enter(node, this.placeFor(node, level), level);
       if (slices.isOver()) await slices.pause();
     }
     hideSplitSecrets(top);
     return top;
+  }
+
+  private placeFor(element: Element, level: Level): Copy {
+    const column = level.cells?.get(element);
+    if (column === undefined || !level.table) return (this.stack[MOST_DEPTH] ?? level).copy;
+    if (!column) level.table.children.push(blank("tr"));
+    const cell = blank("td");
+    (level.table.children.at(-1) as Copy).children.push(cell);
+    return cell;
+  }
+
+  private tableIn(copy: Copy, cells: Cells): Copy {
+    const width = new Set(cells.values()).size;
+    if (this.drawn?.told === this.told && this.drawn.width === width) return this.drawn.table;
+    this.drawn = { table: blank("table"), width, told: -1 };
+    copy.children.push(this.drawn.table);
+    return this.drawn.table;
   }
 
   private text(node: Text, level: Level): void {
@@ -187,15 +210,20 @@ class Copier {
       ? [new Text(generated[0]), ...childrenOf(element), new Text(generated[1])]
       : childrenInOrder(element, display);
     const isBadge = display === "inline-flex" && style.flexDirection === "row";
-    this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim, isBadge, told: this.told });
+    const isPlain = wanted && !this.extent.sameTags && !this.extent.range && this.stack.length < MOST_DEPTH;
+    const cells = isPlain ? drawnCells(element, display, children) : undefined;
+    const table = cells && this.tableIn(copy, cells);
+    const { told } = this;
+    this.stack.push({ element, style, sight: seen, children, next: 0, copy, verbatim, isBadge, cells, table, told });
   }
 
   private exit(level: Level): void {
     this.stack.pop();
+    if (this.drawn && level.table === this.drawn.table) this.drawn.told = this.told;
     if (level.told < this.told || !this.started || this.extent.sameTags) return;
     const parent = this.stack.at(-1);
     const role = roleOf(level.element);
-    const isCell = /^t[dh]$/.test(ROLE_TAGS.get(role) ?? "");
+    const isCell = /^t[dh]$/.test(ROLE_TAGS.get(role) ?? "") || (parent?.cells?.has(level.element) ?? false);
     const sign =
       (role === "img" && level.sight === "shown" && givenName(level.element)) || signOf(level, parent, isCell);
     // An icon in a control is only a part of that.
@@ -219,8 +247,9 @@ class Copier {
     // It would change nothing, and large pages are mostly made of these.
     if (tag === "span" && display === "inline" && !sameTags && !element.hasAttributes()) return into;
     const copy: Copy = { tag, attributes: onlyText ? {} : attributesOf(element), children: [] };
-    if (tag === "li" && display === "list-item" && !sameTags)
-      copy.attributes["data-marker"] = this.markers.of(element, styleOf(element));
+    if (tag === "li" && !sameTags) copy.attributes["data-marker"] = this.markers.of(element, styleOf(element), display);
+    const number = /^h\d$/.test(tag) && !sameTags && this.markers.counters.before(element);
+    if (number) copy.children.push(`${number} `);
     if (tag === "img" && !sameTags) copy.attributes.alt ||= nameOf(element, "img");
     if (tag === "a" && !element.textContent?.trim()) copy.attributes["aria-label"] = givenName(element);
     if (sameTags || isBlockTag(tag) || display === "inline" || display === "contents") into.children.push(copy);

@@ -62,11 +62,13 @@ function table(copy: Copy): string {
   return `${inside(grid.rest).text}\n\n${rows.map((row) => `| ${row.join(" | ")} |`).join("\n")}`.trimStart();
 }
 
-function listItem(item: Copy, bullet: string): string {
+function listItem(item: Copy, marker: string): string {
+  // Markdown has no bullet such as "1.2" or "Step 3:".
+  const [bullet, number] = /^(-|-?[\p{L}\d]+\.)$/u.test(marker) ? [`${marker} `, ""] : ["- ", `${escaped(marker)} `];
   const text = inside(item)
     .text.replace(/\n\n(?=- |[1ai]\. )/i, "\n")
     .replace(/\n(?=.)/g, `\n${" ".repeat(bullet.length)}`);
-  return text && bullet + text;
+  return text && bullet + number + text;
 }
 
 /** Undefined for a block that has no marks of its own. */
@@ -112,7 +114,7 @@ function writeChildren(flow: Flow, parent: Copy, inCode: boolean): void {
       if (isItem) number = Number(child.attributes.value ?? number + 1);
       // An ordered list without markers mostly draws its numbers by other means.
       const marker = child.attributes["data-marker"] || (parent.tag === "ol" ? `${number}.` : "-");
-      const text = isItem ? listItem(child, `${marker} `) : block(child, parent);
+      const text = isItem ? listItem(child, marker) : block(child, parent);
       flow.break(isItem ? 1 : 2);
       if (text === undefined) writeChildren(flow, child, false);
       else flow.add(text);
