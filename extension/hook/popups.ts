@@ -16,8 +16,8 @@ const { open } = window;
 const { requestSubmit } = HTMLFormElement.prototype;
 const attribute = method(Element.prototype, "getAttribute");
 const met = new WeakSet<Window>();
-/** Whether the click or key that is being handled asks for a new tab. */
-let isModified = false;
+/** The click or key that is being handled, if it asks for a new tab. */
+let modified: MouseEvent | KeyboardEvent | undefined;
 
 /** A window that has the hook is guarded already. Only to a sandboxed page is a new one of another origin. */
 function isNew(popup: Window): boolean {
@@ -117,11 +117,16 @@ function guardForm(form: HTMLFormElement, submitter: HTMLElement | null, forced?
 }
 
 function noteModifiers(input: MouseEvent | KeyboardEvent): void {
-  isModified = asksForNewTab(input);
-  if (isModified)
+  modified = asksForNewTab(input) ? input : undefined;
+  if (modified)
     soon(() => {
-      isModified = false;
+      modified = undefined;
     });
+}
+
+/** A script that submits the form as a capital is typed, or as a box is checked, keeps it in its tab. */
+function isSentToNewTab(submitter: HTMLElement | null): boolean {
+  return modified !== undefined && (submitter !== null || ("key" in modified && modified.key === "Enter"));
 }
 
 /** The page has heard of this submission already. */
@@ -136,6 +141,7 @@ function submitQuietly(form: HTMLFormElement, submitter: HTMLElement | null): vo
 function guardSubmission(event: SubmitEvent, [form]: EventTarget[]): void {
   const { isTrusted, submitter } = event;
   if (!isTrusted || !(form instanceof HTMLFormElement)) return;
+  const isModified = isSentToNewTab(submitter);
   const restore = guardForm(form, submitter, isModified ? "_blank" : undefined);
   if (!restore) return;
   // Chrome would open a window of its own for the modifier, whatever the form's target.

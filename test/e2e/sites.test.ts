@@ -158,6 +158,11 @@ describe("a blocked site", () => {
     await agent.call("bb_tabs", { action: "close", tab });
   });
 
+  test("leaves a form in its tab when a script submits it as a capital is typed", async () => {
+    await context.open(`<form action="${site.page("Found")}"><input name=q oninput="form.requestSubmit()"></form>`);
+    expect(await context.agent.act(["press", "css=input", "Shift+A"])).toMatch(/^<page .*\?q=A.*\nFound/);
+  });
+
   test("is not requested by a popup of a page that forbids synchronous requests", async () => {
     const headers = { "permissions-policy": "sync-xhr=()" };
     await context.open(opening(`window.open().location = '${bank}'`), { headers });
