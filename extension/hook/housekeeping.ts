@@ -1,17 +1,17 @@
+import { DEADLINE, UPKEEP, type WorkKind } from "../shared/hook";
 import { type Cause, isCapturingAll, isOurs } from "./causes";
 import { afterThisScript, method } from "./natives";
 
-/** Timers that a page sets during an action for its own upkeep, and that lead to no result. */
+/** Timers that a page sets during an action for its own upkeep, and that seldom lead to a result. */
 
 /** A page that closes a menu when it is pressed elsewhere does so sooner. */
 const WATCH_MS = 500;
 
 const sourceOf = method(Function.prototype, "toString");
 
-/** A page notes for a while that the mouse is in use, or that the selection is changing, wherever that is. */
+/** A page notes for a while that the mouse is in use, wherever that is. */
 export function isWatch(delay: number, type: string): boolean {
-  if (delay <= WATCH_MS) return false;
-  return type === "selectionchange" || ((type === "mousedown" || type === "pointerdown") && isCapturingAll());
+  return delay > WATCH_MS && (type === "mousedown" || type === "pointerdown") && isCapturingAll();
 }
 
 let stoppedDelay = 0;
@@ -25,7 +25,7 @@ export function noteStopped(delay: number, cause: Cause): void {
 }
 
 /** An interval that ran before the action is set going again, as a caret's blink is by each key. */
-export function isRestart(delay: number): boolean {
+function isRestart(delay: number): boolean {
   return delay === stoppedDelay;
 }
 
@@ -46,9 +46,16 @@ export function noteListener(target: unknown, type: unknown): void {
 }
 
 /** Such code goes on to set a timer, in case no end is announced. */
-export function isDeadline(callback: unknown, delay: number, eventType: string): boolean {
+function isDeadline(callback: unknown, delay: number, eventType: string): boolean {
   const key = `${delay} ${eventType}`;
   if (awaitsEnd) deadlines[key] = sourceOf(callback);
   awaitsEnd = false;
   return key in deadlines && deadlines[key] === sourceOf(callback);
+}
+
+/** The label for what looks like upkeep. The page script waits for it all the same while nothing else has happened. */
+export function upkeepLabel(kind: WorkKind, callback: unknown, delay: number, eventType: string): string {
+  if (kind === "interval") return isRestart(delay) ? UPKEEP : "";
+  if (kind === "timer" && isDeadline(callback, delay, eventType)) return DEADLINE;
+  return eventType === "selectionchange" && delay > WATCH_MS ? UPKEEP : "";
 }

@@ -1,6 +1,6 @@
-import { DEADLINE, QUICK_TICK, type WorkKind } from "../shared/hook";
+import { QUICK_TICK, type WorkKind } from "../shared/hook";
 import { type Cause, currentCause, currentEventType, enter, finish, start, UNCAUSED } from "./causes";
-import { isDeadline, isRestart, isWatch, noteStopped } from "./housekeeping";
+import { isWatch, noteStopped, upkeepLabel } from "./housekeeping";
 import { apply, wrap } from "./natives";
 
 const { max } = Math;
@@ -25,21 +25,20 @@ function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
     const asked = typeof args[1] === "number" || typeof args[1] === "string" ? +args[1] : 0;
     const delay = kind === "frame" ? FRAME_MS : max(asked || 0, LEAST_MS);
     const eventType = currentEventType();
-    const isUpkeep = kind === "interval" ? isRestart(delay) : isWatch(delay, eventType);
-    let cause: Cause = isUpkeep ? UNCAUSED : currentCause();
+    let cause: Cause = kind === "timer" && isWatch(delay, eventType) ? UNCAUSED : currentCause();
     const schedule = (named: string): void => {
       cause = { action: cause.action, chain: cause.chain + delay };
       const id = start(cause, kind, named);
       if (id) workOfTimer[timer] = id;
     };
     const frames = kind === "frame" ? framesInRow + 1 : 0;
-    const isFallback = kind === "timer" && isDeadline(callback, delay, eventType);
-    const label = isFallback ? DEADLINE : frames > LOOP_FRAMES ? QUICK_TICK : eventType || inherited;
+    const upkeep = upkeepLabel(kind, callback, delay, eventType);
+    const label = upkeep || (frames > LOOP_FRAMES ? QUICK_TICK : eventType || inherited);
     args[0] = function (this: unknown, ...passed: unknown[]): unknown {
       enter(cause);
       forget(timer);
-      if (kind === "interval") schedule(delay <= QUICK_MS ? QUICK_TICK : "");
-      inherited = kind === "timer" && delay > QUICK_MS && !isFallback ? label : "";
+      if (kind === "interval") schedule(delay <= QUICK_MS ? QUICK_TICK : upkeep);
+      inherited = kind === "timer" && delay > QUICK_MS && !upkeep ? label : "";
       framesInRow = frames;
       try {
         return apply(callback, this, passed);
@@ -50,7 +49,7 @@ function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
     };
     const timer: number = apply(native, self, args);
     schedule(label);
-    if (kind === "interval" && delay > QUICK_MS) slowIntervals[timer] = { delay, cause };
+    if (kind === "interval" && delay > QUICK_MS) slowIntervals[timer] = { delay, cause: upkeep ? UNCAUSED : cause };
     return timer;
   });
 

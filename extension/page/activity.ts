@@ -1,6 +1,6 @@
 import { quote, shorten } from "../../src/protocol/text";
 import { Changes, sleep } from "../../src/protocol/waiting";
-import { ASKED, DEADLINE, HOOK_EVENTS, type WorkKind } from "../shared/hook";
+import { ASKED, DEADLINE, HOOK_EVENTS, UPKEEP, type WorkKind } from "../shared/hook";
 import { type ActionKind, Aftermath } from "./aftermath";
 import {
   collectDiverted,
@@ -147,7 +147,8 @@ function describeWork({ kind, label }: Work): string {
 function report(all: Work[], awaited: Work[], animations: Animation[]): Settled {
   const pending = [...new Set(awaited.map(describeWork)), ...(animations.length ? ["an animation"] : [])];
   const later = all.filter(
-    ({ kind, chain, label }) => kind === "timer" && chain > AFTER_ACTION.timer.chain && label !== DEADLINE,
+    ({ kind, chain, label }) =>
+      kind === "timer" && chain > AFTER_ACTION.timer.chain && label !== DEADLINE && label !== UPKEEP,
   );
   const laterMs = aftermath && later.length ? Math.min(...later.map(({ chain }) => chain)) : undefined;
   if (!pending.length) aftermath?.stopWatching();

@@ -1,4 +1,4 @@
-import { DEADLINE, HOOK_EVENTS, INK, QUICK_TICK } from "../shared/hook";
+import { DEADLINE, HOOK_EVENTS, INK, QUICK_TICK, UPKEEP } from "../shared/hook";
 import { isPointerCursor } from "./clickable";
 import { closest, focusedElement } from "./dom";
 import { tell, type Work } from "./hook-channel";
@@ -110,9 +110,11 @@ export class Chores {
   }
 
   hasWork({ kind, label, age }: Work): boolean {
+    // A caret that moves changes only styles.
+    if (label === UPKEEP) return this.answered || this.changedAt > 0;
+    if (!this.answered) return false;
     // The animation itself is waited for.
     if (label === DEADLINE) return this.animated;
-    if (!this.answered) return false;
     // A ripple's timers are set by the press and the release, and those of the button's own work by the click.
     if (kind === "timer") return label === INK || (this.ripples.size > 0 && PRESS_EVENTS.test(label));
     const idleMs = performance.now() - age - this.changedAt;

@@ -76,6 +76,7 @@ export const QUICK_TICK = "quick-tick";
 /** A timer's label is the type of the event that set it, or one of these. */
 export const INK = "ink";
 export const DEADLINE = "deadline";
+export const UPKEEP = "upkeep";
 
 /** The label of a connection that the page has sent on, and not only opened. */
 export const ASKED = "asked";

@@ -317,6 +317,16 @@ inBothModes("waiting", (context) => {
 
   arrives("a deadline, where nothing moves", `${ENDS}; setTimeout(show, 80, "After")`);
   arrives(
+    "a deadline, where only the button moves under the pointer",
+    `${ENDS}; setTimeout(show, 80, "After")`,
+    `document.head.innerHTML += "<style>#go { transition: transform .9s } #go:hover { transform: translateY(-1px) }</style>"`,
+  );
+  arrives(
+    "a poll that is started anew",
+    `clearInterval(poll); const again = setInterval(() => clearInterval(again) ?? show("After"), 110)`,
+    "const poll = setInterval(() => {}, 110)",
+  );
+  arrives(
     "a timer beside a listener for one animation's end",
     `out.addEventListener("animationend", () => {}); setTimeout(show, 150, "After"); ${BLINK}`,
   );
