@@ -1,6 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import { BridgeError } from "../../src/protocol/errors";
 import { within } from "../../src/protocol/waiting";
+import { restoreTab } from "./focus";
 import { describeDialog } from "./tab/health";
 import type { Tab } from "./tab/tab";
 
@@ -16,15 +17,30 @@ async function holdIfStopped(relative: Tab, asking: Tab): Promise<void> {
   if (!dialog || relative.health.dialog || relative.frames.main.phase === "navigating") return;
   const what = `${describeDialog(dialog)} in tab ${asking.number}`;
   const advice = "Answer it there with bb_dialog, and look at this page before repeating anything.";
-  relative.holdUntil(ping, new BridgeError("dialog_open", `The page is waiting on ${what}. ${advice}`));
+  const free = relative.health.hold(new BridgeError("dialog_open", `The page is waiting on ${what}. ${advice}`));
+  // A page that is frozen for a reason of its own never answers.
+  const unwatch = asking.changes.watch(() => asking.health.dialog !== dialog && free());
+  await ping;
+  unwatch();
+  free();
 }
 
 export function askToAnswer(dialog: Protocol.Page.JavascriptDialogOpeningEvent): string {
   return `${describeDialog(dialog)}; answer it with bb_dialog`;
 }
 
+/** Chrome brings a page to the front to ask about unsaved work. Once that is answered, the person's tab is put back. */
+function returnAfterAsking(tab: Tab): void {
+  let cameForward = false;
+  tab.session.on("Page.javascriptDialogOpening", ({ type }) => {
+    cameForward = type === "beforeunload" && !tab.inFront;
+  });
+  tab.session.on("Page.javascriptDialogClosed", () => cameForward && restoreTab(tab).catch(() => {}));
+}
+
 export function watchDialogs(tab: Tab): void {
   const { session, conversation } = tab;
+  returnAfterAsking(tab);
   let told: string | undefined;
   const untell = (): void => {
     if (told) conversation.untell(`[dialog: ${told} (tab=${tab.number})]`);

@@ -4,10 +4,21 @@ import type { Tab } from "./tab/tab";
 const activeTabs = new Map<number, number[]>();
 let focusedWindows: number[] = [];
 
+function activeBefore({ id, windowId }: chrome.tabs.Tab): number | undefined {
+  return activeTabs.get(windowId)?.find((other) => other !== id);
+}
+
+/** If the tab is in front, puts back the one that was there before it. */
+export async function restoreTab({ record }: Tab): Promise<void> {
+  const state = await chrome.tabs.get(record.id);
+  const before = activeBefore(state);
+  if (state.active && before !== undefined) await chrome.tabs.update(before, { active: true });
+}
+
 /** `window.open` brings its tab or window to the front, and no setting stops that. So the person's is put back. */
 export async function restoreFocus(source: Tab, opened: chrome.tabs.Tab, popup: boolean): Promise<void> {
   if ((await chrome.tabs.get(source.record.id)).active && !popup) return;
-  const tabBefore = activeTabs.get(opened.windowId)?.find((id) => id !== opened.id);
+  const tabBefore = activeBefore(opened);
   if (tabBefore === source.record.id || source.inFront) return;
   if (!popup && opened.active && tabBefore !== undefined) await chrome.tabs.update(tabBefore, { active: true });
   const windowBefore = focusedWindows.find((id) => id !== opened.windowId) ?? chrome.windows.WINDOW_ID_NONE;

@@ -242,13 +242,13 @@ export async function askToClose(tab: OwnedTab, ms: number): Promise<void> {
 export async function dismiss(tab: Tab, close: boolean): Promise<void> {
   const { id, popup, former } = tab.record;
   const state = await chrome.tabs.get(id).catch(() => undefined);
-  const ours = state && belongs(tab, state);
+  const ours = state && tabsById.get(id) === tab && belongs(tab, state);
   await inPassing(id, async () => {
-    await (ours && close && tabsById.get(id) === tab ? forget(tab) : disown(tab));
+    await (ours && close ? forget(tab) : disown(tab));
     if (ours && !popup) await editTabs(() => chrome.tabs.ungroup(id)).catch(() => {});
   });
   if (!ours) return;
-  if (close) return tab.close().then(() => editTabs(() => chrome.tabs.remove(id)).catch(() => {}));
+  if (close) return tab.close(state).then(() => editTabs(() => chrome.tabs.remove(id)).catch(() => {}));
   await chrome.tabs.update(id, { autoDiscardable: true, pinned: former?.pinned }).catch(() => {});
   if (former && former.groupId >= 0) await chrome.tabs.group({ tabIds: id, groupId: former.groupId }).catch(() => {});
 }

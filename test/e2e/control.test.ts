@@ -45,9 +45,31 @@ const badge = () => browser.inWorker(() => chrome.action.getBadgeText({}));
 
 /** Whether the extension's debugger is in a tab. */
 function isDebugged(tabId) {
-  const probe = (tabId) => chrome.debugger.sendCommand({ tabId }, "Page.getFrameTree").then(Boolean, () => false);
+  const probe = (tabId) =>
+    chrome.debugger.sendCommand({ tabId }, "Page.getNavigationHistory").then(Boolean, () => false);
   return browser.inWorker(probe, tabId);
 }
+
+/** Keeps a page from answering, until the returned function is called. */
+async function stall(url) {
+  const [stalled, freed] = [Promise.withResolvers(), Promise.withResolvers()];
+  const gate = site.route(() => {
+    stalled.resolve();
+    return freed.promise;
+  });
+  const page = await browser.target(url);
+  const done = page.evaluate(
+    `() => { const wait = new XMLHttpRequest(); wait.open("GET", "${gate}", false); wait.send() }`,
+  );
+  await stalled.promise;
+  return async () => {
+    freed.resolve(new Response());
+    await done;
+    await page.detach();
+  };
+}
+
+const UNSAVED = `<button>Edit</button><script>onbeforeunload = (event) => event.preventDefault()</script>`;
 
 describe("bb_tabs", () => {
   test("opens, selects and closes in the background; only show comes to the front", async () => {
@@ -68,17 +90,17 @@ describe("bb_tabs", () => {
   });
 
   test("a page with unsaved work asks before it closes, but not when the conversation ends", async () => {
-    const unsaved = `<button>Edit</button><script>onbeforeunload = (event) => event.preventDefault()</script>`;
-    await agent.go(titled("Asking", unsaved));
+    await agent.go(titled("Asking", UNSAVED));
     await agent.act(["click", '"Edit"']);
     for (const _ of ["once", "again"])
       expect(await agent.call("bb_tabs", { action: "close" })).toStartWith("[dialog: beforeunload");
     await agent.call("bb_dialog", { accept: false });
+    await eventually(async () => !(await tabTitled("Asking")).active);
     expect(await agent.view()).toContain("Edit");
     await agent.call("bb_tabs", { action: "close" });
     await agent.call("bb_dialog", { accept: true });
     await eventually(async () => !(await tabTitled("Asking")));
-    await agent.call("bb_tabs", { url: titled("Ending", unsaved) });
+    await agent.call("bb_tabs", { url: titled("Ending", UNSAVED) });
     await agent.act(["click", '"Edit"']);
     await agent.close();
     await eventually(async () => !(await tabTitled("Ending")));
@@ -97,6 +119,19 @@ describe("bb_tabs", () => {
     expect(replies).toContain('[dialog: alert "Saved"; answer it with bb_dialog (tab=2)]');
     await agent.call("bb_dialog", { tab: 2, accept: true });
     expect(await agent.view()).toContain("Open");
+  });
+
+  test("an opener that is stalled for its own reasons no longer names a dialog that has been answered", async () => {
+    const child = titled("Child", `<button onclick="alert('Saved')">Save</button>`, { host: "other.test" });
+    const parent = titled("Parent", `<a href="${child}" target=_blank>Open</a>`);
+    await agent.go(parent);
+    await agent.act(["click", '"Open"']);
+    const free = await stall(parent);
+    await agent.call("bb_act", { tab: 2, steps: [{ do: "click", target: '"Save"' }] });
+    expect(await agent.fail("bb_snapshot")).toStartWith("dialog_open");
+    await agent.call("bb_dialog", { tab: 2, accept: true });
+    const [view] = await Promise.all([agent.view(), agent.call("bb_tabs").then(free)]);
+    expect(view).toContain("Open");
   });
 
   test.each(["behind", "in front", "behind another conversation"])(
@@ -353,6 +388,26 @@ describe("halting", () => {
     await press(popup, "Resume");
     await eventually(() => isDebugged(id));
     expect(await agent.view()).toContain('[dialog: confirm "Sure?" was cancelled by the pause]');
+  });
+
+  test("Pause keeps out a debugger that was on its way in, and Stop then closes the page unasked", async () => {
+    const url = titled("Unsaved", UNSAVED);
+    await agent.go(url);
+    await agent.act(["click", '"Edit"']);
+    const { id } = await tabTitled("Unsaved");
+    const toggle = async (name, debugged) => {
+      await press(popup, name);
+      await eventually(async () => (await isDebugged(id)) === debugged);
+    };
+    await toggle("Pause", false);
+    const free = await stall(url);
+    await toggle("Resume", true);
+    await toggle("Pause", false);
+    await free();
+    await Bun.sleep(100);
+    expect(await isDebugged(id)).toBe(false);
+    await press(popup, "Stop");
+    await eventually(async () => !(await tabTitled("Unsaved")));
   });
 
   test("Stop ends one conversation mid-batch, and Stop all the rest", async () => {

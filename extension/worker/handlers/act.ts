@@ -6,9 +6,9 @@ import { Action } from "../act/action";
 import { untilInputArrives } from "../act/first-input";
 import { settle } from "../act/settle";
 import { type Perform, plan } from "../act/steps";
+import { askToAnswer } from "../dialogs";
 import type { OwnedTab } from "../ownership";
 import { noteNextAction } from "../recording/camera";
-import { describeDialog } from "../tab/health";
 import { changesSince, NOTHING_CHANGED, type Sightings, takeBaseline } from "../view/changes";
 import { firstView } from "../view/look";
 import type { Handler, Output } from "./types";
@@ -46,8 +46,7 @@ async function outcome(tab: OwnedTab, sightings: Sightings = {}): Promise<Output
 /** A dialog, or the tab closing itself, is an action's result and no failure. */
 async function interruptedBy(tab: OwnedTab, error: unknown): Promise<Output> {
   const { dialog } = tab.health;
-  if (dialog && hasCode(error, "dialog_open"))
-    return { body: `[dialog: ${describeDialog(dialog)}; answer it with bb_dialog]` };
+  if (dialog && hasCode(error, "dialog_open")) return { body: `[dialog: ${askToAnswer(dialog)}]` };
   const exists = (): Promise<boolean> => chrome.tabs.get(tab.record.id).then(Boolean, () => false);
   if (tab.signal.aborted || !hasCode(error, "interrupted", "tab_not_owned") || (await exists())) throw error;
   return { body: "The tab has closed." };

@@ -61,16 +61,15 @@ async function openNew(url: string | undefined, call: Call): Promise<Output> {
 
 /** A page with unsaved work asks before it closes. The agent gets that question, and the tab stays until it answers. */
 async function close(tab: OwnedTab): Promise<string | undefined> {
-  const { conversation, record } = tab;
+  const { conversation, record, health } = tab;
   conversation.refuseIfHandedOver(tab);
-  const { health } = tab;
   if (record.adopted)
     conversation.tell(undefined, "handed back", `tab=${tab.number} is the person's, so it stays open`);
   else {
     if (tab.session.attached && !health.obstacle()) await askToClose(tab, CLOSE_MS);
     if (health.dialog?.type === "beforeunload") return `[dialog: ${askToAnswer(health.dialog)}]`;
   }
-  if (conversation.tabs.has(tab.number)) await within(dismiss(tab, !record.adopted), CLOSE_MS);
+  await within(dismiss(tab, !record.adopted), CLOSE_MS);
   conversation.untell(`[tab gone: tab=${tab.number} `);
   if (conversation.record.currentTab === tab.number) {
     await select(

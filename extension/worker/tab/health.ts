@@ -15,6 +15,10 @@ const FLOOD_MS = 15_000;
 /** Chrome holds commands back until a navigation commits. */
 export const NAVIGATION_MS = 25_000;
 
+const FROZEN = "The page is not responding. Try again, or leave it with bb_navigate.";
+const UNSEEN_DIALOG =
+  "The page is not responding. It may show a dialog from before, which only the person can answer: use bb_handoff, or leave it with bb_navigate.";
+
 export function describeDialog({ type, message, defaultPrompt }: Protocol.Page.JavascriptDialogOpeningEvent): string {
   const text = type === "beforeunload" ? "The page has unsaved changes. Leave it?" : shorten(message, 2000);
   return `${type} ${quote(text)}${defaultPrompt ? ` =${quote(shorten(defaultPrompt, 200))}` : ""}`;
@@ -24,22 +28,19 @@ export function describeDialog({ type, message, defaultPrompt }: Protocol.Page.J
 export class Health {
   dialog: Protocol.Page.JavascriptDialogOpeningEvent | undefined;
   crashed = false;
+  private held: BridgeError | undefined;
   private readonly frozen = new Set<SessionId>();
   private readonly waiting = new Set<(error: unknown) => void>();
 
   constructor(
     private readonly session: Session,
     private readonly frames: Frames,
-    changes: Changes,
+    private readonly changes: Changes,
   ) {
-    const interrupt = (error: BridgeError | undefined): void => {
-      if (error) for (const reject of this.waiting) reject(error);
-      changes.notify();
-    };
     session.prepare((sessionId) => (sessionId ? [] : [session.send("Inspector.enable", undefined).catch(() => {})]));
     session.on("Page.javascriptDialogOpening", (dialog) => {
       this.dialog = dialog;
-      interrupt(this.obstacle());
+      this.interrupt(this.obstacle());
     });
     session.on("Page.javascriptDialogClosed", () => {
       this.dialog = undefined;
@@ -47,7 +48,7 @@ export class Health {
     });
     session.on("Inspector.targetCrashed", (_, sessionId) => {
       this.crashed ||= !sessionId;
-      interrupt(this.obstacle());
+      this.interrupt(this.obstacle());
     });
     session.on("Inspector.targetReloadedAfterCrash", () => {
       this.crashed = false;
@@ -56,7 +57,7 @@ export class Health {
       this.dialog = undefined;
       this.crashed = false;
       this.frozen.clear();
-      interrupt(new Detached());
+      this.interrupt(new Detached());
     });
   }
 
@@ -69,8 +70,17 @@ export class Health {
       );
     }
     if (this.crashed) return new BridgeError("page_crashed", 'The tab has crashed. Use bb_navigate with "reload".');
-    if (!this.frozen.has(sessionId)) return undefined;
-    return new BridgeError("page_unresponsive", "The page is not responding. Try again, or leave it with bb_navigate.");
+    if (this.held || !this.frozen.has(sessionId)) return this.held;
+    return new BridgeError("page_unresponsive", this.session.isPrepared ? FROZEN : UNSEEN_DIALOG);
+  }
+
+  /** Makes something in another tab the obstacle, until the returned function is called. */
+  hold(reason: BridgeError): () => void {
+    this.held = reason;
+    this.interrupt(reason);
+    return () => {
+      if (this.held === reason) this.held = undefined;
+    };
   }
 
   /** Runs a command, and rejects as soon as it is clear that no answer is coming. */
@@ -95,6 +105,11 @@ export class Health {
       this.waiting.delete(reject);
       signal.removeEventListener("abort", abort);
     });
+  }
+
+  private interrupt(error: BridgeError | undefined): void {
+    if (error) for (const reject of this.waiting) reject(error);
+    this.changes.notify();
   }
 
   /** This command interrupts a script, but not Chrome's own work. Laying out a huge page takes seconds, and ends. */

@@ -34,6 +34,7 @@ function hideBlur(mayHoldTyping: boolean): boolean {
 export async function prepareParking(session: Session, uniqueContextId: string, mayHoldTyping: boolean): Promise<void> {
   const expression = `(${hideBlur})(${mayHoldTyping})`;
   const { result } = await session.send("Runtime.evaluate", { expression, uniqueContextId });
-  // Any input gives a page a focus that outlasts the emulation, though the page is hidden and draws nothing.
+  // Any input gives a page a focus that outlasts the emulation, though the page is hidden and draws nothing. The guard
+  // swallows the key, but after any capturing listener on the window that was there before it.
   if (!result.value) await session.send("Input.dispatchKeyEvent", { type: "keyUp", code: PROBE_KEY });
 }

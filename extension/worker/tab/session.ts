@@ -26,6 +26,7 @@ export function despiteDetachment(command: Promise<unknown>): Promise<unknown> {
 }
 
 const COMMIT_MS = 2000;
+const UNLOAD_MS = 1500;
 
 const sessions = new Map<number, Session>();
 
@@ -39,6 +40,8 @@ export class Session {
   /** Notified when the debugger has let go, with `detachReason` set. */
   readonly detachments = new Changes();
   detachReason = "";
+  /** Whether the page has answered since the debugger attached. */
+  isPrepared = false;
   /** The connections that are open: the tab's own, then its frames'. */
   readonly targets = new Set<SessionId>();
   /** How many events each connection has sent. */
@@ -121,6 +124,17 @@ export class Session {
     await chrome.debugger.detach({ tabId }).catch(() => {});
   }
 
+  /** Runs the page's handlers for leaving, but not those that could keep it open. */
+  async closePage(): Promise<void> {
+    if (!this.attached) {
+      this.attaching = this.open();
+      await this.attaching;
+    }
+    const { targetInfo } = await this.send("Target.getTargetInfo", {});
+    await this.send("Target.closeTarget", { targetId: targetInfo.targetId });
+    await this.detachments.until(() => !this.attached, UNLOAD_MS);
+  }
+
   emit(event: string, params: unknown, sessionId: SessionId): void {
     this.eventCounts.set(sessionId, (this.eventCounts.get(sessionId) ?? 0) + 1);
     for (const listener of this.listeners.get(event) ?? []) listener(params as never, sessionId);
@@ -129,12 +143,13 @@ export class Session {
   detached(reason: string): void {
     if (sessions.get(this.tabId) === this) sessions.delete(this.tabId);
     this.attaching = undefined;
+    this.isPrepared = false;
     this.targets.clear();
     this.detachReason = reason;
     this.detachments.notify();
   }
 
-  private async connect(): Promise<void> {
+  private async open(): Promise<void> {
     const target = { tabId: this.tabId };
     // An attachment outlives the worker that made it.
     await chrome.debugger.attach(target, "1.3").catch(async () => {
@@ -142,7 +157,12 @@ export class Session {
       await chrome.debugger.attach(target, "1.3");
     });
     sessions.set(this.tabId, this);
+  }
+
+  private async connect(): Promise<void> {
+    await this.open();
     await this.runPreparations(undefined);
+    this.isPrepared = true;
   }
 
   private async runPreparations(sessionId: SessionId): Promise<void> {

@@ -1,4 +1,4 @@
-import { BridgeError, hasCode, messageOf } from "../../../src/protocol/errors";
+import { BridgeError, messageOf } from "../../../src/protocol/errors";
 import { Changes, race, sleep, within } from "../../../src/protocol/waiting";
 import { IDLE_SCREENCAST } from "../../shared/screencast";
 import type { Point } from "../../shared/target";
@@ -40,9 +40,6 @@ export function holdsWork({ adopted, typed, seen }: TabRecord): boolean {
 
 const AWAKE_MS = 2000;
 const ATTACH_MS = 2500;
-const UNLOAD_MS = 1500;
-const UNSEEN_DIALOG =
-  "The page is not responding. It may show a dialog from before, which only the person can answer: use bb_handoff, or leave it with bb_navigate.";
 const NEVER = new AbortController().signal;
 
 /** One of a conversation's tabs: its debugger connection, its queue of calls, and what the agent last saw there. */
@@ -71,8 +68,6 @@ export class Tab {
   private unfocused = false;
   private dozing: ReturnType<typeof setTimeout> | undefined;
   private released = false;
-  /** Aborted while something in another tab keeps this one from answering. */
-  private hold = new AbortController();
 
   constructor(
     readonly record: TabRecord,
@@ -136,8 +131,7 @@ export class Tab {
 
   /** Attaches the debugger and has the tab draw frames, if that is not so already. */
   async wake(): Promise<void> {
-    this.conversation.refuseIfHalted();
-    this.conversation.refuseIfHandedOver(this);
+    this.refuseIfLeft();
     if (!this.session.attached) await this.attach();
     if (this.awake) return;
     this.awake = true;
@@ -161,18 +155,7 @@ export class Tab {
   }
 
   watch<T>(command: () => Promise<T>, sessionId?: SessionId): Promise<T> {
-    const { signal } = this.hold;
-    return signal.aborted
-      ? Promise.reject(signal.reason)
-      : race(this.health.watch(command, sessionId, this.signal), signal);
-  }
-
-  /** Fails the commands that are waiting, and all others until `freed`. */
-  holdUntil(freed: Promise<unknown>, reason: BridgeError): void {
-    this.hold.abort(reason);
-    void freed.then(() => {
-      if (this.hold.signal.aborted) this.hold = new AbortController();
-    });
+    return this.health.watch(command, sessionId, this.signal);
   }
 
   /** Makes the current step wait, for at most `ms`, until the returned function is called. */
@@ -196,28 +179,32 @@ export class Tab {
   }
 
   /** Closes the page without its question about unsaved work, which would come to the front, and lets go. */
-  async close(): Promise<void> {
-    const { session, health } = this;
+  async close({ url, discarded }: chrome.tabs.Tab): Promise<void> {
     this.released = true;
-    if (session.attached && (health.dialog || !health.obstacle())) {
-      const closing = session.send("Target.closeTarget", { targetId: this.frames.main.id });
-      await closing.then(() => session.detachments.until(() => !session.attached, UNLOAD_MS)).catch(() => {});
-    }
+    // With the debugger away, as in a pause, a page that may hold the person's work is left to ask them.
+    const mayEnter = url?.startsWith("http") && !discarded && !holdsWork(this.record);
+    if (this.session.attached || mayEnter) await this.session.closePage().catch(() => {});
     await this.release();
+  }
+
+  private refuseIfLeft(): void {
+    this.conversation.refuseIfHalted();
+    this.conversation.refuseIfHandedOver(this);
+    if (this.released)
+      throw new BridgeError("tab_not_owned", `Tab ${this.number} was closed, or the person took it back.`);
   }
 
   private async attach(): Promise<void> {
     for (const giveUp = performance.now() + ATTACH_MS; ; await sleep(10)) {
-      if (this.released)
-        throw new BridgeError("tab_not_owned", `Tab ${this.number} was closed, or the person took it back.`);
+      this.refuseIfLeft();
       this.signal.throwIfAborted();
       try {
         await this.watch(() => this.session.attach());
         if (this.url.startsWith("http")) await findEarlyListeners(this);
         return;
       } catch (error) {
-        if (hasCode(error, "page_unresponsive")) throw new BridgeError("page_unresponsive", UNSEEN_DIALOG);
         if (error instanceof BridgeError && !(error instanceof Detached)) throw error;
+        this.refuseIfLeft();
         if (performance.now() > giveUp || /No tab with/.test(messageOf(error))) {
           throw new BridgeError(
             "interrupted",
