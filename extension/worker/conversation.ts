@@ -6,7 +6,8 @@ import { Redactor } from "../shared/redactor";
 import { News } from "./news";
 import { Refs } from "./refs";
 import { Stored } from "./stored";
-import type { Tab, TabRecord } from "./tab/tab";
+import type { TabRecord } from "./tab/record";
+import type { Tab } from "./tab/tab";
 import { Cursors } from "./view/cursors";
 
 /** What is stored of a conversation, so that its approval and its tabs outlive the worker and the browser. */

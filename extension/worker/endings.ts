@@ -13,7 +13,7 @@ import { promptOfHandoff } from "./handoffs";
 import { dismiss, editTabs, listOwned, register } from "./ownership";
 import { withdrawPrompts } from "./prompts";
 import { stepBackIn } from "./step-aside";
-import { holdsWork } from "./tab/tab";
+import { holdsWork } from "./tab/record";
 
 /** How conversations end, and how they are taken up again after the worker or the browser has restarted. */
 

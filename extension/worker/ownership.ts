@@ -4,7 +4,8 @@ import { sleep, within } from "../../src/protocol/waiting";
 import { type Conversation, conversations } from "./conversation";
 import { leaveHandoff } from "./handoffs";
 import { stepAside } from "./step-aside";
-import { Tab, type TabRecord } from "./tab/tab";
+import type { TabRecord } from "./tab/record";
+import { Tab } from "./tab/tab";
 import { watchTab } from "./tab/watch";
 
 /** Which tabs a conversation may touch: those in its group, and the popups that they opened. */

@@ -3,8 +3,8 @@ import { changeId, checkOwned, createBlank, editTabs, inPassing, join, type Owne
 import { requireSite, siteRules } from "../permissions";
 import { endActions } from "../step-aside";
 import { callPage, ifStillThere } from "../tab/page-script";
+import { holdsWork } from "../tab/record";
 import { despiteDetachment } from "../tab/session";
-import { holdsWork } from "../tab/tab";
 import { completeUrl, urlRefusal } from "../urls";
 import { frameBar } from "../view/look";
 import type { Action } from "./action";

@@ -22,7 +22,7 @@ export async function captureScreen(
     const shot = await within(Promise.race(attempts), Math.min(patience, left));
     if (shot) return shot.data;
     if (left <= patience) throw new BridgeError("timeout", "Chrome did not draw the page in time.");
-    await tab.redraw();
+    await tab.drawing.restart();
     // Chrome resizes the page for a clip, and a second capture meanwhile would take that for the size to restore.
     if (!params.clip) attempts.push(ask());
   }

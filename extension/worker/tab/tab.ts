@@ -1,44 +1,16 @@
 import { BridgeError, messageOf } from "../../../src/protocol/errors";
 import { Changes, race, sleep, within } from "../../../src/protocol/waiting";
-import { IDLE_SCREENCAST } from "../../shared/screencast";
 import type { Point } from "../../shared/target";
 import type { Conversation } from "../conversation";
-import type { Emulation } from "../emulation/settings";
+import { Drawing } from "./drawing";
 import { findEarlyListeners } from "./early-listeners";
 import { clearForeignFrames } from "./foreign-frames";
 import { Frames } from "./frames";
 import { Health } from "./health";
-import { prepareParking } from "./parking";
+import { holdsWork, type TabRecord } from "./record";
 import { type Command, type CommandParams, type CommandResult, Detached, Session, type SessionId } from "./session";
 import { sources } from "./sources";
 
-/** What is stored of a tab, so that a new worker can go on with it. */
-export interface TabRecord {
-  id: number;
-  /** What the agent calls it. */
-  number: number;
-  /** The person gave it, so it is never closed. */
-  adopted?: boolean;
-  /** How the person kept it, which joining the group undid. */
-  former?: { pinned: boolean; groupId: number };
-  /** Its page holds something that the agent typed. */
-  typed?: boolean;
-  /** The person has looked at it. */
-  seen?: boolean;
-  /** It has a window of its own, and so cannot be in the group. */
-  popup?: boolean;
-  opener?: number;
-  emulation?: Emulation;
-  /** bb_eval has run in its page. Undefined until it has run in any. */
-  scripted?: boolean;
-}
-
-/** Closing such a tab could lose something of the person's. */
-export function holdsWork({ adopted, typed, seen }: TabRecord): boolean {
-  return Boolean(adopted || typed || seen);
-}
-
-const AWAKE_MS = 2000;
 const ATTACH_MS = 2500;
 const NEVER = new AbortController().signal;
 
@@ -51,6 +23,7 @@ export class Tab {
   readonly session: Session;
   readonly frames: Frames;
   readonly health: Health;
+  readonly drawing: Drawing;
   /** The limits of the call that is running. */
   signal = NEVER;
   /** Whether it is the active tab of its window, as of the last ownership check. */
@@ -64,9 +37,6 @@ export class Tab {
   /** The requests that are open, and when one last began or ended. */
   readonly traffic = { open: new Set<string>(), lastAt: 0 };
   private queue: Promise<unknown> = Promise.resolve();
-  private awake = false;
-  private unfocused = false;
-  private dozing: ReturnType<typeof setTimeout> | undefined;
   private released = false;
 
   constructor(
@@ -77,14 +47,10 @@ export class Tab {
     this.session = session;
     this.frames = new Frames(session, this.changes);
     this.health = new Health(session, this.frames, this.changes);
+    this.drawing = new Drawing(this);
     session.prepare((sessionId) => [
-      // Without this, input to a background tab is acknowledged and lost.
-      session.send("Emulation.setFocusEmulationEnabled", { enabled: true }, sessionId).catch(() => {}),
       session.send("Page.addScriptToEvaluateOnNewDocument", { source: sources.hook, runImmediately: true }, sessionId),
     ]);
-    session.detachments.watch(() => {
-      this.awake = false;
-    });
   }
 
   get number(): number {
@@ -116,12 +82,12 @@ export class Tab {
     const turn = this.queue.then(async () => {
       signal.throwIfAborted();
       this.signal = signal;
-      clearTimeout(this.dozing);
+      this.drawing.cancelDoze();
       try {
         return await work();
       } finally {
         this.signal = NEVER;
-        this.dozeSoon();
+        this.drawing.dozeSoon();
         this.turnEnds.notify();
       }
     });
@@ -133,20 +99,7 @@ export class Tab {
   async wake(): Promise<void> {
     this.refuseIfLeft();
     if (!this.session.attached) await this.attach();
-    if (this.awake) return;
-    this.awake = true;
-    if (!this.isInCall) this.dozeSoon();
-    if (this.unfocused) this.emulateFocus(true);
-    this.session.post("Page.startScreencast", IDLE_SCREENCAST);
-    for (const target of this.session.targets)
-      this.session.post("Page.setInterceptFileChooserDialog", { enabled: true }, target);
-  }
-
-  /** Starts the tab's drawing afresh. */
-  async redraw(): Promise<void> {
-    this.session.post("Page.stopScreencast", undefined);
-    this.emulateFocus(true);
-    await this.send("Page.startScreencast", IDLE_SCREENCAST);
+    this.drawing.start();
   }
 
   /** Sends a command for the running call. It fails, rather than hangs, on a dialog, a frozen page or the deadline. */
@@ -174,7 +127,7 @@ export class Tab {
   /** Lets go of the tab for good. */
   async release(): Promise<void> {
     this.released = true;
-    clearTimeout(this.dozing);
+    this.drawing.cancelDoze();
     await this.session.detach();
   }
 
@@ -214,32 +167,5 @@ export class Tab {
         await within(clearForeignFrames(this.record.id), ATTACH_MS);
       }
     }
-  }
-
-  private emulateFocus(enabled: boolean): void {
-    this.unfocused = !enabled;
-    for (const target of this.session.targets)
-      this.session.post("Emulation.setFocusEmulationEnabled", { enabled }, target);
-  }
-
-  private dozeSoon(): void {
-    clearTimeout(this.dozing);
-    this.dozing = setTimeout(() => this.doze(), AWAKE_MS);
-  }
-
-  private async park(): Promise<void> {
-    const uniqueContextId = this.frames.main.scriptWorld;
-    if (!uniqueContextId || this.health.obstacle()) return;
-    await prepareParking(this.session, uniqueContextId, holdsWork(this.record));
-    if (!this.awake) this.emulateFocus(false);
-  }
-
-  private doze(): void {
-    if (!this.awake) return;
-    this.awake = false;
-    this.park().catch(() => {});
-    this.session.post("Page.stopScreencast", undefined);
-    for (const target of this.session.targets)
-      this.session.post("Page.setInterceptFileChooserDialog", { enabled: false }, target);
   }
 }
