@@ -159,7 +159,7 @@ function report(all: Work[], awaited: Work[], animations: Animation[]): Settled 
 export async function settle(ms: number, action: ActionKind): Promise<Settled> {
   const deadline = performance.now() + ms;
   collectDiverted();
-  for (let drawn = false; ; ) {
+  for (let drawn = false; ;) {
     const refresh = aftermath ? undefined : pendingRefresh();
     forgetMemos();
     const animations = aftermath?.animations() ?? [];

@@ -80,7 +80,7 @@ export class Bridge {
     params: Params<M>,
     { signal, deadline }: CallLimits,
   ): Promise<Result<M>> {
-    for (let giveUp: number | undefined; ; ) {
+    for (let giveUp: number | undefined; ;) {
       await this.persist({ signal, deadline }, () => this.link.open());
       this.route.settle();
       giveUp ??= Date.now() + REJOIN_MS;

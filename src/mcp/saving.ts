@@ -18,7 +18,7 @@ async function write(path: string, { id, bytes }: OfferedFile, fetchPiece: Fetch
   makePrivateFolder(paths.output);
   await using file = await open(path, "wx", 0o600);
   try {
-    for (let offset = 0; offset < bytes; ) {
+    for (let offset = 0; offset < bytes;) {
       const piece = Buffer.from(await fetchPiece({ id, offset }), "base64");
       await file.appendFile(piece);
       offset += piece.length;

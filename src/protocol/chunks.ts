@@ -9,7 +9,7 @@ const CHUNK_UNITS = 170_000;
 export function toChunks(json: string): string[] {
   if (byteLength(json) <= NATIVE_BYTES) return [json];
   const chunks: string[] = [];
-  for (let start = 0; start < json.length; ) {
+  for (let start = 0; start < json.length;) {
     let end = start + CHUNK_UNITS;
     // Chrome would replace each half of a split surrogate pair.
     if ((json.codePointAt(end - 1) ?? 0) > 0xffff) end--;

@@ -32,7 +32,7 @@ test("cursors reassemble any view exactly, each part within its budget", async (
           rest: async () => lines.slice(walked),
         };
         let text = "";
-        for (let place = { listing, line: 0, offset: 0 }; place; ) {
+        for (let place = { listing, line: 0, offset: 0 }; place;) {
           const part = await writePart(place, { bytes, notes: ["[note: x]"], cursors, render: (same) => same });
           expect(Buffer.byteLength(part)).toBeLessThanOrEqual(bytes);
           expect(part.isWellFormed()).toBe(true);

@@ -14,7 +14,7 @@ export async function deliver(
   atOnce = false,
 ): Promise<void> {
   const { document } = frame;
-  for (let next = 0; next < inputs.length; ) {
+  for (let next = 0; next < inputs.length;) {
     const batch = inputs.slice(next, atOnce ? undefined : next + 1);
     try {
       await Promise.all(batch.map((send) => send()));

@@ -13,7 +13,7 @@ const takingInput = new WeakMap<Tab, string | undefined>();
 export async function untilInputArrives(tab: Tab): Promise<void> {
   const { main } = tab.frames;
   if (main.painted || (main.document && takingInput.get(tab) === main.document)) return;
-  for (const giveUp = performance.now() + PAINT_HOLDING_MS; performance.now() < giveUp; ) {
+  for (const giveUp = performance.now() + PAINT_HOLDING_MS; performance.now() < giveUp;) {
     // Long after a load there is no doubt.
     if (performance.now() - main.phaseSince > 5 * PAINT_HOLDING_MS) break;
     await despiteDetachment(tab.send("Input.dispatchKeyEvent", { type: "keyUp", code: PROBE_KEY }));

@@ -30,7 +30,7 @@ async function waitForText(tab: OwnedTab, target: Target | undefined, value: str
   const gone = value.startsWith("!");
   const text = value.slice(gone ? 1 : 0);
   const wanted = searchable(text.replace(/^"(.+)"$/, "$1")).trim();
-  for (const giveUp = performance.now() + WAIT_MS; ; ) {
+  for (const giveUp = performance.now() + WAIT_MS; ;) {
     // The roles and states of controls are our words, not the page's.
     const lines = (await linesIn(tab, target)).map((line) =>
       line.replace(
@@ -47,7 +47,7 @@ async function waitForText(tab: OwnedTab, target: Target | undefined, value: str
 }
 
 async function waitForQuiet(tab: OwnedTab): Promise<void> {
-  for (const giveUp = performance.now() + WAIT_MS; performance.now() < giveUp; ) {
+  for (const giveUp = performance.now() + WAIT_MS; performance.now() < giveUp;) {
     const { open, lastAt } = tab.traffic;
     const quietFor = open.size ? 0 : performance.now() - lastAt;
     if (quietFor >= QUIET_MS) return;

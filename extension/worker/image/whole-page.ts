@@ -43,7 +43,7 @@ export function pageAsPng(tab: OwnedTab): Promise<Blob> {
 async function readStream(tab: OwnedTab, handle: string): Promise<Blob> {
   const parts: BlobPart[] = [];
   try {
-    for (let ended = false; !ended; ) {
+    for (let ended = false; !ended;) {
       const { data, base64Encoded, eof } = await tab.send("IO.read", { handle, size: READ_BYTES });
       parts.push(base64Encoded ? decodeBase64(data) : data);
       ended = eof;

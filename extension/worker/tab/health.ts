@@ -130,7 +130,7 @@ export class Health {
     const thaw = (): boolean => this.frozen.delete(sessionId) || true;
     const ping = this.session.ping(sessionId).then(thaw);
     const heard = (): number => this.session.eventCounts.get(sessionId) ?? 0;
-    for (const giveUp = performance.now() + FLOOD_MS; performance.now() < giveUp; ) {
+    for (const giveUp = performance.now() + FLOOD_MS; performance.now() < giveUp;) {
       const before = heard();
       if ((await within(ping, PING_MS)) || this.dialog || this.frames.main.phase === "navigating") return true;
       if (heard() - before < FLOOD_EVENTS && (await this.isRunningScript(sessionId, ping))) break;
