@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Driver, type Step } from "./driver";
 import { peerFile, sandbox, VIEWPORT } from "./peers";
@@ -7,13 +7,12 @@ const VIEW = ["snapshot", "--compact"];
 
 /** The native executable itself, without the Node wrapper that npm puts before it. */
 export class AgentBrowser extends Driver {
-  protected readonly command = peerFile(`agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
+  protected readonly command = peerFile(`@agent-browser/cli-linux-${process.arch}-gnu/bin/agent-browser`);
   protected readonly place: { cwd: string; env: Record<string, string> };
   private started = false;
 
   constructor() {
     super();
-    chmodSync(this.command, 0o755);
     const { browser, cwd, env } = sandbox();
     this.place = { cwd, env: { ...env, AGENT_BROWSER_EXECUTABLE_PATH: browser, AGENT_BROWSER_SOCKET_DIR: cwd } };
   }
