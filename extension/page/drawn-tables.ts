@@ -15,6 +15,7 @@ const ROW_PX = 100;
 const SLACK_PX = 2;
 const WRAPPERS = 3;
 const ARRANGING = new Set(["flex", "grid", "contents"]);
+const TEXT_FIELD = "input:not([type=checkbox],[type=radio],[type=hidden]),textarea";
 /** What is inside one of these is a name, or a cell already. */
 const SPOKEN_FOR = "a[href],button,label,tr,[role=row],[role=option]";
 
@@ -52,12 +53,21 @@ function firstRow(elements: Element[]): Cell[] {
   return row;
 }
 
-/** An icon, a title and a button read well without columns, so a table has words in three. */
+function holdsWords(cell: Element): boolean {
+  return /\S/.test(cell.textContent) || cell.matches(TEXT_FIELD) || cell.querySelector(TEXT_FIELD) !== null;
+}
+
+function holdsOneLine({ element }: Cell): boolean {
+  return element instanceof HTMLElement && /^.+$/.test(element.innerText.trim());
+}
+
+/** An icon, a title and a button read well without columns, and tiles of several lines have nothing in common. */
 function formTable(row: Cell[], others: Cell[]): boolean {
   const worded = new Set<number>();
   for (const cells of [row, others])
-    for (const [at, { element }] of cells.entries()) if (/\S/.test(element.textContent)) worded.add(at % row.length);
-  return worded.size >= LEAST_COLUMNS && others.every((cell, at) => shareColumn(cell, row[at % row.length] as Cell));
+    for (const [at, { element }] of cells.entries()) if (holdsWords(element)) worded.add(at % row.length);
+  const areAligned = others.every((cell, at) => shareColumn(cell, row[at % row.length] as Cell));
+  return worded.size >= LEAST_COLUMNS && areAligned && row.some(holdsOneLine);
 }
 
 /** A row with its wrappers, such as a list's item. */
@@ -110,6 +120,10 @@ function widthOfGrid(children: Node[]): number {
 
 function isListed(cell: Element): boolean {
   return cell.localName === "li";
+}
+
+export function widthOf(cells: Cells): number {
+  return new Set(cells.values()).size;
 }
 
 export function drawnCells(element: Element, display: string, children: Node[]): Cells | undefined {

@@ -3,6 +3,7 @@ import { FRAME_LINE } from "../shared/marks";
 import { invitesClicks } from "./clickable";
 import { writeClickable } from "./controls";
 import type { Draft } from "./draft";
+import { widthOf } from "./drawn-tables";
 import { isBlock, isCell, isRow, type Level } from "./level";
 import { BULLET } from "./markers";
 import { memo } from "./memo";
@@ -102,7 +103,8 @@ function isClickable(draft: Draft, level: Level, size: number, holdsControls: bo
   if (level.sight !== "shown" || level.spokenFor !== undefined || level.delegates || isControlRole(role)) return false;
   if (holdsControls) {
     // A wrapper adds nothing to the controls inside it, unless it is a row or a card with text of its own.
-    if (!pointed && !((isRow(level) || level.cells) && invitesClicks(element))) return false;
+    const isOneRow = isRow(level) || (level.cells && widthOf(level.cells) === level.cells.size);
+    if (!pointed && !(isOneRow && invitesClicks(element))) return false;
     if (element instanceof HTMLLabelElement && element.contains(element.control)) return false;
     return /[\p{L}\p{N}]/u.test(
       draft

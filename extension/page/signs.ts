@@ -44,11 +44,17 @@ function shapeName(icon: Element): string {
   return shapes.has(shape) ? `icon ${shapes.get(shape)}` : "icon";
 }
 
+/** Its length is what it tells, so two that are drawn alike need not mean the same. */
+function isBar(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  return width > 2 * height && !element.matches(PICTURES) && styleOf(element).backgroundImage === "none";
+}
+
 /** Beside text, a nameless icon is an ornament. Alone in a cell, a tick must read neither as empty nor as a cross. */
 function iconsIn(cell: Element): string {
   if (!cell.firstElementChild || cell.textContent.trim()) return "";
   const names = Iterator.from(cell.querySelectorAll(INNERMOST))
-    .filter((icon) => hasIconForm(icon) && sight(icon) === "shown")
+    .filter((icon) => hasIconForm(icon) && !isBar(icon) && sight(icon) === "shown")
     .map((icon) => iconIn(icon) ?? (drawsPicture(icon) ? shapeName(icon) : ""));
   return shorten(clean([...names.filter(Boolean).take(MOST_ICONS)].join(", ")), NAME_SIZE);
 }

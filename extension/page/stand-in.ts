@@ -45,6 +45,11 @@ export function boxCoveredBy(link: Element): Element | undefined {
   return (["::before", "::after"].some(isStretched) && (link as HTMLElement).offsetParent) || undefined;
 }
 
+/** A link with no box to click. An image in it may get its size only once it is scrolled to. */
+export function isNowhere(link: Element): boolean {
+  return !boxesOf(link).length && !link.querySelector("img") && !boxCoveredBy(link);
+}
+
 /** Whether a control with this sight is there for a person to use. */
 export function isUsable(element: Element, role: string, own: Sight): boolean {
   if (element.localName === "area") return imageOf(element) !== undefined;

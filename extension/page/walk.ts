@@ -1,7 +1,7 @@
 import { CELL_END, clean, KEPT_SPACE, withoutUnseen } from "../shared/escape";
 import { holdsLikeItems, invitesClicks, isPointerCursor } from "./clickable";
 import { writeClickable, writeControl } from "./controls";
-import { boxesOf, lineage, parentOf, shadowOf } from "./dom";
+import { lineage, parentOf, shadowOf } from "./dom";
 import { Draft } from "./draft";
 import { drawnCells } from "./drawn-tables";
 import { writeEmbedded } from "./embedded";
@@ -18,7 +18,7 @@ import { CONTROL_SELECTOR, isCheckRole, isControlRole, isEditor, isFieldRole, is
 import { type Sight, showsText, sight, sightOf, UNDRAWN } from "./sight";
 import { Slices } from "./slices";
 import { blanksBefore } from "./spans";
-import { boxCoveredBy, isUsable } from "./stand-in";
+import { isNowhere, isUsable } from "./stand-in";
 import { styleOf } from "./style-cache";
 import { isOutOfFlow } from "./styles";
 
@@ -217,7 +217,7 @@ export class Walk {
   private control(element: Element, role: string, seen: Sight): string | undefined {
     if (!isUsable(element, role, seen)) return undefined;
     const name = nameOf(element, role);
-    if (!name && role === "link" && !boxesOf(element).length && !boxCoveredBy(element)) return undefined;
+    if (!name && role === "link" && isNowhere(element)) return undefined;
     if (!isFieldRole(role) && name === this.level?.spokenFor) {
       const around = this.controlAround();
       if (around && (!isNativeField(element) || (isCheckRole(role) && isCheckRole(around.role)))) return name;

@@ -57,7 +57,7 @@ describe("console", () => {
     expect(text).toContain("log ×5: again");
     expect(text).toContain("error: Uncaught (in promise) RangeError: rejected");
     expect(text).toMatch(/error: Uncaught TypeError: Cannot read.*\n +at broken /);
-    const filtered = await inspect("console", "error -rejected -404");
+    const filtered = await inspect("console", "error -rejected -missing.png");
     expect(filtered).toContain("TypeError");
     expect(filtered).toContain("[console: 1 of 7 match]");
   });

@@ -165,6 +165,14 @@ test("neither cards nor items with one text are tables", async () => {
   expect(lines.join(" ")).toBe("A B C D E F Tea new Jam new");
 });
 
+test("tiles of several lines are no table, and a bar in a cell is no icon", async () => {
+  const tiles = [..."ABCDEF"].map((name) => `<div><div>${name}</div><div>1</div></div>`).join("");
+  expect((await view(`<div style="${GRID}">${tiles}</div>`)).join("")).toBe("A1B1C1D1E1F1");
+  expect(
+    await view('<table><tr><td>Tea<td><div style="width: 60px; height: 6px; background: red"></div></table>'),
+  ).toEqual(["| Tea | |"]);
+});
+
 test("an item inside another is indented, and one of a tree has its level", async () => {
   const lines = await view(`<ul><li>Fruit<ul><li>Apple<ol><li>Cox</ol><li>Pear</ul><li>Salt</ul>
     <ul style="list-style: none"><li><p>Ann</p><button>Reply</button><ul style="list-style: none"><li><p>Bo</p><button>Reply</button></ul>

@@ -105,7 +105,7 @@ Use your work account.
   shows(
     "code and tables that can be clicked keep their lines",
     `<div onclick="0"><pre>  a = 1</pre></div><div onclick="0"><table><tr><td>Tea<td>2</table></div>`,
-    ['[e clickable ""]', "```", "  a = 1", "```", '[e clickable ""]', "| Tea | 2 |"],
+    ['[e clickable ""]', "```", "  a = 1", "```", '| Tea | 2 | [e clickable ""]'],
   );
 
   shows(
@@ -124,8 +124,8 @@ Use your work account.
     [
       "z. One",
       "aa. Two",
-      "III. Inner",
-      "IV. Next",
+      "  III. Inner",
+      "  IV. Next",
       "ii. Down",
       "i. Last",
       "0. Zero",

@@ -2,7 +2,7 @@ import { blank, type Copy, isBlockTag } from "../../shared/copy";
 import { clean, withoutUnseen } from "../../shared/escape";
 import { checkedState, shownValue } from "../controls";
 import { builtIn, childrenOf, closest } from "../dom";
-import { type Cells, drawnCells } from "../drawn-tables";
+import { type Cells, drawnCells, widthOf } from "../drawn-tables";
 import { type Formula, formulaAt } from "../formulas";
 import { Gaps } from "../gaps";
 import { generatedAround } from "../generated";
@@ -154,7 +154,7 @@ class Copier {
   }
 
   private tableIn(copy: Copy, cells: Cells): Copy {
-    const width = new Set(cells.values()).size;
+    const width = widthOf(cells);
     if (this.drawn?.told === this.told && this.drawn.width === width) return this.drawn.table;
     this.drawn = { table: blank("table"), width, told: -1 };
     copy.children.push(this.drawn.table);
