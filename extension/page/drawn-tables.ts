@@ -87,15 +87,15 @@ function cellsAtStart(item: Element | null, count: number): Element[] {
   return [];
 }
 
-/** For a list, whether its items with some number of children are rows. The first that has a like neighbour decides. */
-const verdicts = memo<Element, Map<number, boolean>>(() => new Map());
+/** For a list, whether its items of one kind are rows. The first that has a like neighbour decides. */
+const verdicts = memo<Element, Map<string, boolean>>(() => new Map());
 
 function isOneOfRows(element: Element, children: Node[]): boolean {
   const item = itemAround(element);
   const list = parentOf(item);
   if (!list) return false;
-  const count = element.childElementCount;
-  const known = verdicts(list).get(count);
+  const kind = `${element.childElementCount} ${element.getAttribute("class")} ${element.getAttribute("style")}`;
+  const known = verdicts(list).get(kind);
   if (known !== undefined) return known;
   const own = inFlow(children);
   const { display, listStyleType } = styleOf(item);
@@ -106,20 +106,16 @@ function isOneOfRows(element: Element, children: Node[]): boolean {
   if (!others) return false;
   const row = firstRow(own);
   const verdict = row.length === own.length && formTable(row, others.map(measured));
-  verdicts(list).set(count, verdict);
+  verdicts(list).set(kind, verdict);
   return verdict;
 }
 
 /** How many columns there are in a grid whose children are the cells of all its rows, or 0. */
 function widthOfGrid(children: Node[]): number {
   const cells = inFlow(children);
-  const row = cells.length >= 2 * LEAST_COLUMNS && !cells.some(isListed) ? firstRow(cells) : [];
+  const row = cells.length >= 2 * LEAST_COLUMNS && cells[0]?.localName !== "li" ? firstRow(cells) : [];
   const isTable = row.length >= LEAST_COLUMNS && cells.length >= 2 * row.length;
   return isTable && formTable(row, cells.slice(row.length).map(measured)) ? row.length : 0;
-}
-
-function isListed(cell: Element): boolean {
-  return cell.localName === "li";
 }
 
 export function widthOf(cells: Cells): number {

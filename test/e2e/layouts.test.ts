@@ -165,6 +165,12 @@ test("neither cards nor items with one text are tables", async () => {
   expect(lines.join(" ")).toBe("A B C D E F Tea new Jam new");
 });
 
+test("a box beside a drawn table is no row for having as many children", async () => {
+  const rows = ledger((cells) => `<div style="${GRID}">${cells}</div>`);
+  const lines = await view(`${rows}<div style="display: grid"><p>One<p>Two<p>Three</div>`);
+  expect(lines.slice(2)).toEqual(["| Pay | | 2000 |", "One", "Two", "Three"]);
+});
+
 test("tiles of several lines are no table, and a bar in a cell is no icon", async () => {
   const tiles = [..."ABCDEF"].map((name) => `<div><div>${name}</div><div>1</div></div>`).join("");
   expect((await view(`<div style="${GRID}">${tiles}</div>`)).join("")).toBe("A1B1C1D1E1F1");
