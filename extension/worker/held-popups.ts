@@ -72,9 +72,13 @@ export async function guardPopup(source: Tab, popup: Tab): Promise<string | unde
     prepared.resolve();
     return [];
   });
-  const attachment = popup.enqueue(signal, () => popup.wake());
-  attachments.set(popup, attachment);
-  await Promise.race([prepared.promise, attachment]);
+  const waking = popup.enqueue(signal, () => popup.wake());
+  // Waking may go on to send more commands, which Chrome holds back until the first request has been let through.
+  attachments.set(
+    popup,
+    Promise.race([prepared.promise.then(() => session.attach()), waking]).catch(() => {}),
+  );
+  await Promise.race([prepared.promise, waking]);
   // Chrome answers this without the page, and after it has taken the commands before it.
   await session.send("Page.getNavigationHistory", undefined);
   await source.changes.until(() => standing.has(source), STAND_STILL_MS, signal);
@@ -88,10 +92,10 @@ export async function guardPopup(source: Tab, popup: Tab): Promise<string | unde
   return opening?.get("address") ?? undefined;
 }
 
-/** A held popup's first request can come before its frames are known. */
+/** A held popup's first request can come before its frames are known, and Chrome may crash if it commits by then. */
 export async function untilAttached(tab: Tab): Promise<void> {
   const attachment = attachments.get(tab);
-  if (attachment) await within(attachment, RELEASE_MS).catch(() => {});
+  if (attachment) await within(attachment, RELEASE_MS);
 }
 
 /** Chrome heeds a form's `noreferrer` only in a window that it opens for that form. Undefined leaves them as they are. */
