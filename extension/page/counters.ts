@@ -1,4 +1,5 @@
 import { clean } from "../shared/escape";
+import { isDrawn } from "./generated";
 import { numeral } from "./numerals";
 import { styleOf } from "./style-cache";
 
@@ -81,8 +82,8 @@ export class Counters {
 
   /** What an element draws before itself, if that holds a counter's number. */
   before(element: Element): string {
-    const { content, display } = getComputedStyle(element, "::before");
-    if (!content.includes("counter") || display === "none") return "";
+    const style = getComputedStyle(element, "::before");
+    if (!style.content.includes("counter") || !isDrawn(style)) return "";
     const root = element.getRootNode() as ParentNode;
     if (!this.numbers.has(root)) this.numbers.set(root, numbersIn(root));
     return this.numbers.get(root)?.get(element) ?? "";

@@ -139,7 +139,7 @@ function prefixOf({ element, role }: Level, marker: string): string {
 }
 
 function numbered(line: string, marker: string): string {
-  if (HEADING.test(line)) return line.replace(" ", ` ${marker} `);
+  if (HEADING.test(line)) return line.replace(" ", () => ` ${marker} `);
   return marker + (isBlockLine(line) ? "\n" : " ") + line;
 }
 

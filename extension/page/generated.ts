@@ -13,7 +13,7 @@ const MEANINGFUL = /[\p{L}\p{N}\p{Sc}%]/u;
 /** The attributes that a selector is likely to tell a state by. One with a number in it is rather an id. */
 const STATE_ATTRIBUTE = /^(data|aria)-[^=]*=\D*$/;
 
-function isDrawn(style: CSSStyleDeclaration): boolean {
+export function isDrawn(style: CSSStyleDeclaration): boolean {
   const { display, visibility, opacity, fontSize, color, transform } = style;
   const blank = opacity === "0" || fontSize === "0px" || NO_COLOR.test(color) || FLATTENED.test(transform);
   return display !== "none" && visibility === "visible" && !blank;

@@ -215,6 +215,13 @@ test.each([
   expect([shown, words(await reading())]).toEqual([drawn, drawn]);
 });
 
+test("the words around a counter stay text, and are left out with it where it is not drawn", async () => {
+  const lines =
+    await view(`<style>h2::before { counter-increment: a; content: "$& " counter(a) } .faint::before { opacity: 0 }</style>
+    <h2>Tea</h2><h2 class=faint>Jam</h2>`);
+  expect(lines).toEqual(["## $& 1 Tea", "## Jam"]);
+});
+
 test("an empty link can be clicked where it is stretched over its card, and is left out where it is not", async () => {
   const lines = await view(`<style>.wide::after { content: ""; position: absolute; inset: 0 }</style>
     <div style="position: relative">Mug <a class=wide aria-label=Open href=# onclick="record('mug')"></a></div><a href=/x></a>`);
