@@ -68,9 +68,17 @@ export const CLIENTS: Client[] = [
     name: "opencode",
     package: "opencode-ai",
     api: anthropic,
-    command: () => ["opencode", "run", "--model=anthropic/claude-sonnet-4-5", PROMPT],
+    command: () => ["opencode", "run", "--model=anthropic/scripted", PROMPT],
     env: (url) => ({
-      OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { anthropic: { options: { baseURL: url } } } }),
+      // A model of its own, since its catalogue changes with each release.
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({
+        provider: {
+          anthropic: {
+            options: { baseURL: url },
+            models: { scripted: { attachment: true, modalities: { input: ["text", "image"], output: ["text"] } } },
+          },
+        },
+      }),
       ANTHROPIC_API_KEY: KEY,
       // It would fetch its plugin library at every start.
       npm_config_registry: url,
