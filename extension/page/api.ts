@@ -24,7 +24,7 @@ import {
   selectOptions,
 } from "./fields";
 import { addPiece, beginUpload, dropFiles, endFile, fetchFiles, fillInput, refuseUnfitInput } from "./files";
-import { endGuard, guardKeys, guardPress, inputsArrived, installGuard, takesInput } from "./guard";
+import { endGuard, guardKeys, guardPress, inputsArrived, installGuard, renewGuard, takesInput } from "./guard";
 import { labelsThroughFrame, placeLabels } from "./labels";
 import { looksUnfinished } from "./loading";
 import { locate, nearMisses, visibleFrames } from "./locate";
@@ -148,6 +148,7 @@ export const api = {
     guardKeys(only ? elementOf(only) : undefined, closed),
   inputsArrived,
   takesInput,
+  renewGuard,
   endGuard,
   highlight: (key: NodeKey): void => highlight(elementOf(key)),
 

@@ -1,3 +1,4 @@
+import { GUARD_BEAT_MS } from "../shared/guard";
 import { PROBE_KEY } from "../shared/probe";
 import { expectInput } from "./activity";
 import { reaches } from "./aim";
@@ -26,7 +27,7 @@ export type Verdict =
 interface Watch {
   judge(event: Event): Verdict | undefined;
   verdict: Verdict;
-  until: number;
+  beatsLeft: number;
 }
 
 const POINTER_EVENTS = [
@@ -42,10 +43,14 @@ const POINTER_EVENTS = [
 const KEY_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "textInput", "paste", "drop"];
 const MODIFIERS = ["Shift", "Control", "Alt", "Meta"];
 const HARMLESS_KEYS = new Set(["Enter", "Tab", "Escape", ...MODIFIERS]);
-/** A watch whose call was lost must not go on stopping the person's own input. */
-const WATCH_MS = 2000;
+/**
+ * A watch whose call was lost must not go on stopping the person's own input, so it lapses unless it is renewed.
+ * A page that is busy for long hears no renewal, and to it all that time is one beat.
+ */
+const WATCH_BEATS = 4;
 
 let watch: Watch | undefined;
+let pulse: number | undefined;
 let arrived = 0;
 
 /** How many presses, releases, keys and insertions have come under this watch. */
@@ -64,9 +69,8 @@ function intercept(event: Event): void {
     probed = true;
     event.stopImmediatePropagation();
   }
-  if (!watch || !event.isTrusted || performance.now() > watch.until) return;
+  if (!watch?.beatsLeft || !event.isTrusted) return;
   forgetMemos();
-  watch.until = performance.now() + WATCH_MS;
   const stopped = (verdict: Verdict): boolean => verdict.outcome !== "unseen" && verdict.outcome !== "landed";
   if (!stopped(watch.verdict)) watch.verdict = watch.judge(event) ?? watch.verdict;
   if (!stopped(watch.verdict)) return;
@@ -83,7 +87,13 @@ function begin(judge: Watch["judge"]): void {
   expectInput();
   installGuard();
   arrived = 0;
-  watch = { judge, verdict: { outcome: "unseen" }, until: performance.now() + WATCH_MS };
+  watch = { judge, verdict: { outcome: "unseen" }, beatsLeft: WATCH_BEATS };
+  clearInterval(pulse);
+  pulse = setInterval(() => watch && --watch.beatsLeft === 0 && endGuard(), GUARD_BEAT_MS);
+}
+
+export function renewGuard(): void {
+  if (watch?.beatsLeft) watch.beatsLeft = WATCH_BEATS;
 }
 
 function missed(instead: Element | null): Verdict {
@@ -159,6 +169,7 @@ export function guardKeys(only: Element | undefined, closed: boolean): void {
 
 /** Can be asked twice, should the first answer be lost with the debugger's connection. */
 export function endGuard(): Verdict {
-  if (watch) watch.until = 0;
+  clearInterval(pulse);
+  if (watch) watch.beatsLeft = 0;
   return watch?.verdict ?? { outcome: "unseen" };
 }

@@ -34,8 +34,9 @@ afterEach(async () => {
   await Promise.all(stack.agents.splice(0).map((one) => one.close()));
   await shows(popup, "No agent");
   await browser.inWorker(async () => {
-    for (const { id, url } of await chrome.tabs.query({}))
-      if (!url.endsWith("/popup.html")) await chrome.tabs.remove(id);
+    const left = (await chrome.tabs.query({})).filter(({ url }) => !url.endsWith("/popup.html"));
+    // The conversations that have just ended are closing some of these too.
+    await Promise.allSettled(left.map(({ id }) => chrome.tabs.remove(id)));
   });
 });
 

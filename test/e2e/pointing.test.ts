@@ -19,6 +19,12 @@ inBothModes("pointing", (context) => {
       expect(site.take()).toEqual([]);
     });
 
+  refuses(
+    "under a cover that a busy page puts up as the pointer comes",
+    `${GO}<div id=cover hidden style="${COVER}"></div><script>go.onpointerover = () => { stall(2500); cover.hidden = false }</script>`,
+    /^covered/,
+  );
+
   clicks(
     "an area of an image map",
     `<img usemap=#m width=200 height=100 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name=m>

@@ -239,6 +239,15 @@ describe("no text gets into a secret field", () => {
         `<input aria-label="Name" ${intoFrame}><iframe src="${site.page(focusing, { host: "other.test" })}"></iframe>`,
     ],
     [
+      "after the page has been busy for long",
+      () => `<input aria-label="Name" onkeyup="onkeyup = null; stall(2500); secret.focus()">${SECRET_INPUT}`,
+    ],
+    [
+      "into a frame that has had no key for long",
+      () => `<input aria-label="Name" oninput="value.length < 6 ? stall(500) : frames[0].focus()">
+        <iframe src="${site.page(focusing, { host: "other.test" })}"></iframe>`,
+    ],
+    [
       "into a frame that has only just appeared",
       () => `<template>${SECRET_INPUT}</template><input aria-label="Name" oninput="
         const { contentDocument: inner } = document.body.appendChild(document.createElement('iframe'));
@@ -269,6 +278,19 @@ describe("no text gets into a secret field", () => {
     expect(reply).toMatch(/^(secret_field|interrupted)/);
     expect(await context.agent.view()).not.toContain('"Key" secret filled');
     expect(site.take()).toEqual([]);
+  });
+
+  test("but the person's does, after a dialog has cut the agent's keys short", async () => {
+    const url = site.page(`<input aria-label="Name" oninput="secret.focus(); alert('Hi')">${SECRET_INPUT}`);
+    await context.agent.go(url);
+    await context.agent.act(["type", '"Name"', "ab"]);
+    await context.agent.call("bb_dialog", { accept: true });
+    const person = await context.browser.target(url);
+
+    await eventually(() => person.type("x").then(() => site.recorded.length));
+
+    expect(site.take()).toEqual(["got x"]);
+    await person.detach();
   });
 
   test("nor out of one by copying, yet Enter still submits it", async () => {

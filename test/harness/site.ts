@@ -4,7 +4,7 @@ type Where = { host?: string; path?: string };
 
 /**
  * Serves test pages on loopback and keeps what they record. In a page, `record(value)` adds to `site.recorded`,
- * so that a test is judged by what the page saw and not by what the tool said.
+ * so that a test is judged by what the page saw and not by what the tool said. `stall(ms)` keeps the page busy.
  */
 export class Site {
   recorded: unknown[] = [];
@@ -75,6 +75,11 @@ const RECORDER = `{
   window.record = (value) => {
     const request = new Request();
     apply(open, request, ["GET", "/record?value=" + encode(stringify(value ?? null)), false]);
+    apply(send, request, []);
+  };
+  window.stall = (ms) => {
+    const request = new Request();
+    apply(open, request, ["GET", "/slow?ms=" + ms, false]);
     apply(send, request, []);
   };
 }`;

@@ -4,6 +4,7 @@ import type { OwnedTab } from "../ownership";
 import { callPage, ifStillThere } from "../tab/page-script";
 import type { Action } from "./action";
 import { aimAt, outwards } from "./aim";
+import { underGuard } from "./deliver";
 import { judgePress } from "./mouse";
 import { type Found, onTarget } from "./targets";
 
@@ -89,13 +90,10 @@ export async function drag(action: Action, source: Target, destination: Target):
       if (pressed) await tab.watch(release);
       await callPage(tab, found.frame, "refuseSecretAt", found.key);
       await moveTo((await aimAt(tab, found, true, turn)).inViewport);
-      await Promise.all([
-        action.begin(found.frame),
-        action.begin(end.frame),
-        callPage(tab, found.frame, "guardPress", found.key),
-      ]);
+      await Promise.all([action.begin(found.frame), action.begin(end.frame)]);
+      await callPage(tab, found.frame, "guardPress", found.key);
       pressed = true;
-      await mouse("mousePressed");
+      await underGuard(tab, () => [found.frame], mouse("mousePressed"));
       judgePress(await callPage(tab, found.frame, "endGuard"));
       await ifStillThere(callPage(tab, found.frame, "holdPress"));
     });
@@ -112,7 +110,7 @@ export async function drag(action: Action, source: Target, destination: Target):
       await moveTo(to);
     }
     await callPage(tab, end.frame, "guardKeys", undefined, false);
-    if (native.data) await dragEvent("drop", native.data);
+    if (native.data) await underGuard(tab, () => [end.frame], dragEvent("drop", native.data));
     native.data = undefined;
     await tab.watch(release);
     await ifStillThere(callPage(tab, end.frame, "endGuard"));

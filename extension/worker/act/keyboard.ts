@@ -8,13 +8,13 @@ import { callPage, frameInside, ifStillThere, type PageNode, together } from "..
 import { frameBar, requireUsable } from "../view/look";
 import type { Action } from "./action";
 import { aimAndArm } from "./aim";
-import { deliver } from "./deliver";
+import { deliver, underGuard } from "./deliver";
 import { type Chord, chordFor, MODIFIER_BITS, parseChord } from "./keys";
 import { type Found, onTarget, unlessBroken } from "./targets";
 
 /** Each key takes a round trip. Longer text is for `fill`. */
 const MAX_TYPED = 5000;
-/** The guard lapses when no key has come for a while, so it is renewed. */
+/** Keys that a guard is stopping are not sent for longer than this. */
 const KEYS_PER_GUARD = 50;
 const LEAVING = ["requested", "navigating", "parsing"];
 
@@ -92,13 +92,14 @@ export async function sendKeys(
       throw new BridgeError("interrupted", "The page began to navigate, so the rest of the input was stopped.");
     await guardNewDocuments();
   };
-  await prepare(() => Promise.all([action.begin(frame), guardNewDocuments()]));
   const send = (stroke: Stroke): Promise<void> =>
     typeof stroke === "string" ? sendText(tab, frame, stroke) : sendChord(tab, frame, stroke);
-  await deliver(
+  const inputs = strokes.map((stroke, at) => () => (at ? beforeNextKey().then(() => send(stroke)) : send(stroke)));
+  const armed = prepare(() => Promise.all([action.begin(frame), guardNewDocuments()]));
+  await underGuard(
     tab,
-    frame,
-    strokes.map((stroke, at) => () => (at ? beforeNextKey().then(() => send(stroke)) : send(stroke))),
+    () => guarded.keys(),
+    armed.then(() => deliver(tab, frame, inputs)),
   );
   const askVerdicts = (): Promise<(Verdict | undefined)[]> =>
     Promise.all([...guarded.keys()].map((other) => unlessBroken(tab, callPage(tab, other, "endGuard"))));

@@ -6,7 +6,7 @@ import { callPage, ifStillThere } from "../tab/page-script";
 import type { Tab } from "../tab/tab";
 import type { Action } from "./action";
 import { type Aim, aimAndArm, aimAt } from "./aim";
-import { deliver } from "./deliver";
+import { deliver, underGuard } from "./deliver";
 import { type Found, onTarget } from "./targets";
 
 export interface Press {
@@ -31,7 +31,7 @@ function sendClicks(tab: Tab, frame: Frame, { point }: Aim, { button, clicks, mo
   });
   tab.signal.throwIfAborted();
   tab.session.post("Input.dispatchMouseEvent", { type: "mouseMoved", ...point, modifiers }, frame.sessionId);
-  return deliver(tab, frame, inputs, true);
+  return underGuard(tab, () => [frame], deliver(tab, frame, inputs, true));
 }
 
 /** Throws unless the press reached its element. No verdict means that the press has already led to another page. */

@@ -132,8 +132,11 @@ export class Health {
     const heard = (): number => this.session.eventCounts.get(sessionId) ?? 0;
     for (const giveUp = performance.now() + FLOOD_MS; performance.now() < giveUp;) {
       const before = heard();
+      // A script that has only just followed on a long layout is no endless one.
+      const wasRunningScript = this.isRunningScript(sessionId, ping);
       if ((await within(ping, PING_MS)) || this.dialog || this.frames.main.phase === "navigating") return true;
-      if (heard() - before < FLOOD_EVENTS && (await this.isRunningScript(sessionId, ping))) break;
+      const isQuiet = heard() - before < FLOOD_EVENTS;
+      if (isQuiet && (await wasRunningScript) && (await this.isRunningScript(sessionId, ping))) break;
     }
     this.frozen.add(sessionId);
     return false;
