@@ -3,6 +3,7 @@ import { BusySigns } from "./busy-signs";
 import { Chores } from "./chores";
 import { focusedElement, roots } from "./dom";
 import { isDressing } from "./dressing";
+import { Endings } from "./endings";
 import { tell } from "./hook-channel";
 import { isPartOfBusySign } from "./loading";
 import { animatedElement, animatedProperties, runningAnimations } from "./motion";
@@ -20,6 +21,7 @@ export type ActionKind = "input" | "passing text" | "script";
 export class Aftermath {
   readonly chores = new Chores();
   private readonly busySigns = new BusySigns();
+  private readonly endings = new Endings();
   private began = performance.now();
   private readonly address = location.href;
   private readonly alreadyAnimated = new Set(runningAnimations().map(animatedElement));
@@ -55,6 +57,12 @@ export class Aftermath {
     addEventListener("input", noteInput, options);
     addEventListener("pointerdown", () => this.chores.notePress(), { ...options, once: true });
     for (const type of ECHOING_EVENTS) addEventListener(type, (event) => this.announced.push(event), options);
+    // A short one may come and go before the first look.
+    this.endings.followAll(() => !this.looked && this.msLeft() > 0);
+  }
+
+  private msLeft(): number {
+    return this.began + ANIMATION_MS - performance.now();
   }
 
   /**
@@ -64,14 +72,14 @@ export class Aftermath {
    */
   needsFrame(kind: ActionKind): boolean {
     const echoes = this.echoes || this.announced.some(({ defaultPrevented }) => !defaultPrevented);
-    if (echoes || location.href !== this.address) return true;
+    if (echoes || this.endings.areDue() || location.href !== this.address) return true;
     if (kind === "passing text" && !this.nodesChanged) return !tell(HOOK_EVENTS.messages, { cancelable: true });
     return (!this.changed && kind !== "script") || window.length > 0 || !tell(HOOK_EVENTS.unseen, { cancelable: true });
   }
 
   /** The finite animations that the action set off and that are still running. */
   animations(): Animation[] {
-    const left = this.began + ANIMATION_MS - performance.now();
+    const left = this.msLeft();
     const running = runningAnimations();
     const focused = [this.focusedBefore, focusedElement()];
     for (const animation of running) {
@@ -80,6 +88,7 @@ export class Aftermath {
       const isOurs = (!this.looked || elapsed < FRESH_MS) && !this.alreadyAnimated.has(animatedElement(animation));
       if (!endsInTime || !isOurs || !animatedProperties(animation).length) continue;
       this.chores.noteAnimation(animation);
+      this.endings.follow(animation);
       if (!isDressing(animation, focused, this.touched)) this.started.add(animation);
     }
     this.looked = true;

@@ -427,6 +427,17 @@ inBothModes("waiting", (context) => {
     expect(await context.agent.act(["fill", '"City"', "a"])).toContain("Found");
   });
 
+  test("an animation that runs out while the page is busy still has its end heard", async () => {
+    await open(`<button id=go>Go</button><p id=bar></p><script>let clicks = 0;
+      go.onclick = () => {
+        bar.textContent = "Working";
+        const animation = bar.animate({ width: ["9px", "90px"] }, 60);
+        animation.onfinish = () => bar.textContent = "Done " + ++clicks;
+        animation.ready.then(() => setTimeout(stall, 0, 70));
+      }</script>`);
+    for (const count of [1, 2, 3, 4]) expect(await context.agent.act(["click", '"Go"'])).toContain(`Done ${count}`);
+  });
+
   test("the step after a fill waits for what the field's message sets off", async () => {
     await open(`<input aria-label=Name oninput="postMessage(value)"><button onclick="record(window.kept)">Go</button>
       <script>onmessage = ({ data }) => setTimeout(() => window.kept = data, 60)</script>`);

@@ -16,6 +16,8 @@ export const GLIMPSE_MS = 400;
 export interface Round {
   started: number;
   answers: Promise<(Settled | undefined)[]>;
+  /** Whether a new page still showed nothing then, with scripts on their way. */
+  wasBlank?: Promise<boolean> | false;
 }
 
 /** One action in progress, from its first input until what it started has settled. */

@@ -3,6 +3,7 @@ import type { Settled } from "../../page/activity";
 import { blockedNavigations } from "../site-guard";
 import { type Frame, REQUESTED_MS } from "../tab/frames";
 import { NAVIGATION_MS, stillNavigating } from "../tab/health";
+import { together } from "../tab/page-script";
 import { expectScriptsIfBlank } from "../tab/scripts";
 import { despiteDetachment } from "../tab/session";
 import type { Tab } from "../tab/tab";
@@ -64,7 +65,12 @@ export async function settle(action: Action): Promise<void> {
     const frames = [...new Set([...action.frames, ...loaded])].filter(
       (frame) => tab.frames.all.has(frame.id) && !frame.failure && !frameBar(tab, frame),
     );
-    return action.round(frames, Math.min(deadline() - performance.now(), isGlimpsing() ? GLIMPSE_MS : SETTLE_MS));
+    const ms = Math.min(deadline() - performance.now(), isGlimpsing() ? GLIMPSE_MS : SETTLE_MS);
+    // In one round trip, so that both answers are of the same moment.
+    return together(() => ({
+      ...action.round(frames, ms),
+      wasBlank: main.phaseSince >= since && expectScriptsIfBlank(tab),
+    }));
   };
   let answers: (Settled | undefined)[] = [];
   for (let count = 0; count < ROUNDS; count++) {
@@ -72,9 +78,9 @@ export async function settle(action: Action): Promise<void> {
     // The first round may have been asked before a navigation that the input began was heard of.
     const started = action.firstRound ? since : round.started;
     action.firstRound = undefined;
-    answers = await round.answers;
+    const [settled, wasBlank] = await Promise.all([round.answers, round.wasBlank]);
+    answers = settled;
     for (const answer of answers) if (answer) await followDiversions(tab, answer);
-    if (main.phaseSince >= since) await expectScriptsIfBlank(tab);
     const pending = answers.some((answer) => answer?.pending.length);
     if (performance.now() >= deadline() && count > 0) break;
     if (pending && isGlimpsing()) action.glimpse = (await wholeView(tab)).lines;
@@ -84,7 +90,7 @@ export async function settle(action: Action): Promise<void> {
       tab.frames.all.values().some((frame) => frame.phaseSince >= started);
     // A frame that took a while may have ended by setting another to work.
     const relayed = answers.length > 1 && performance.now() - round.started > RELAY_MS && count < 2;
-    if (pending || moved || relayed) continue;
+    if (pending || moved || relayed || wasBlank) continue;
     action.view = answers[0]?.view;
     break;
   }

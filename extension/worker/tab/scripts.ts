@@ -49,10 +49,11 @@ export function watchScripts(tab: Tab): void {
   tab.session.on("Network.loadingFailed", ended);
 }
 
-/** A page that shows nothing yet may be waiting for any of its scripts. */
-export async function expectScriptsIfBlank(tab: Tab): Promise<void> {
+/** A page that shows nothing yet may be waiting for any of its scripts. Says whether it was, even for one that has since come. */
+export async function expectScriptsIfBlank(tab: Tab): Promise<boolean> {
   const scripts = loading.get(tab) ?? new Map();
-  if (!scripts.values().some((done) => !done)) return;
-  if (!(await ifStillThere(callPage(tab, tab.frames.main, "looksUnfinished")))) return;
+  if (!scripts.values().some((done) => !done)) return false;
+  if (!(await ifStillThere(callPage(tab, tab.frames.main, "looksUnfinished")))) return false;
   for (const [requestId, done] of scripts) if (!done) scripts.set(requestId, tab.expect("a script", SCRIPT_MS));
+  return true;
 }
