@@ -63,11 +63,11 @@ function holdsOneLine({ element }: Cell): boolean {
 
 /** An icon, a title and a button read well without columns, and tiles of several lines have nothing in common. */
 function formTable(row: Cell[], others: Cell[]): boolean {
+  if (!others.every((cell, at) => shareColumn(cell, row[at % row.length] as Cell))) return false;
   const worded = new Set<number>();
   for (const cells of [row, others])
     for (const [at, { element }] of cells.entries()) if (holdsWords(element)) worded.add(at % row.length);
-  const areAligned = others.every((cell, at) => shareColumn(cell, row[at % row.length] as Cell));
-  return worded.size >= LEAST_COLUMNS && areAligned && row.some(holdsOneLine);
+  return worded.size >= LEAST_COLUMNS && row.some(holdsOneLine);
 }
 
 /** A row with its wrappers, such as a list's item. */
