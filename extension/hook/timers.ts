@@ -16,14 +16,18 @@ let inherited = "";
 /** How many frames in a row have led to the one that is running. */
 let framesInRow = 0;
 
+/** A number that was kept in an attribute comes back as text. An object's `valueOf` is left for Chrome to call. */
+function numberIn(value: unknown): number {
+  return ((typeof value === "number" || typeof value === "string") && +value) || 0;
+}
+
 function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
   const workOfTimer: Record<number, number> = { __proto__: null } as never;
   const slowIntervals: Record<number, { delay: number; cause: Cause }> = { __proto__: null } as never;
   wrap(window, set, (native, self, args) => {
     const callback = args[0];
     if (typeof callback !== "function") return apply(native, self, args);
-    const asked = typeof args[1] === "number" || typeof args[1] === "string" ? +args[1] : 0;
-    const delay = kind === "frame" ? FRAME_MS : max(asked || 0, LEAST_MS);
+    const delay = kind === "frame" ? FRAME_MS : max(numberIn(args[1]), LEAST_MS);
     const eventType = currentEventType();
     let cause: Cause = kind === "timer" && isWatch(delay, eventType) ? UNCAUSED : currentCause();
     const schedule = (named: string): void => {
@@ -65,7 +69,7 @@ function trackScheduler(set: string, clears: string[], kind: WorkKind): void {
   }
   for (const clear of clears) {
     wrap(window, clear, (native, self, args) => {
-      if (typeof args[0] === "number") cancel(args[0]);
+      cancel(numberIn(args[0]));
       return apply(native, self, args);
     });
   }

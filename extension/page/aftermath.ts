@@ -22,7 +22,8 @@ export class Aftermath {
   readonly chores = new Chores();
   private readonly busySigns = new BusySigns();
   private readonly endings = new Endings();
-  private began = performance.now();
+  /** Counted from the first look after an input, which a busy page may put off for long. */
+  private animationsDue: number | undefined;
   private readonly address = location.href;
   private readonly alreadyAnimated = new Set(runningAnimations().map(animatedElement));
   private readonly started = new Set<Animation>();
@@ -58,11 +59,7 @@ export class Aftermath {
     addEventListener("pointerdown", () => this.chores.notePress(), { ...options, once: true });
     for (const type of ECHOING_EVENTS) addEventListener(type, (event) => this.announced.push(event), options);
     // A short one may come and go before the first look.
-    this.endings.followAll(() => !this.looked && this.msLeft() > 0);
-  }
-
-  private msLeft(): number {
-    return this.began + ANIMATION_MS - performance.now();
+    this.endings.followAll(() => !this.looked && !this.watching.signal.aborted);
   }
 
   /**
@@ -79,7 +76,8 @@ export class Aftermath {
 
   /** The finite animations that the action set off and that are still running. */
   animations(): Animation[] {
-    const left = this.msLeft();
+    this.animationsDue ??= performance.now() + ANIMATION_MS;
+    const left = this.animationsDue - performance.now();
     const running = runningAnimations();
     const focused = [this.focusedBefore, focusedElement()];
     for (const animation of running) {
@@ -106,7 +104,7 @@ export class Aftermath {
   /** More input follows. Returns what watches for its effects: a new one, if all before it has settled. */
   resumed(): Aftermath {
     if (this.watching.signal.aborted) return new Aftermath();
-    this.began = performance.now();
+    this.animationsDue = undefined;
     return this;
   }
 

@@ -1,5 +1,8 @@
 import { runningAnimations } from "./motion";
 
+/** An action whose call was lost must not keep a page drawing. */
+const MOST_FRAMES = 100;
+
 /** An animation ends by the clock, but its page hears of that only with the next frame, which a busy page puts off. */
 export class Endings {
   private readonly unheard = new Set<Animation>();
@@ -11,11 +14,11 @@ export class Endings {
   }
 
   /** Follows those that run in each frame from now on, for as long as `goesOn` says. */
-  followAll(goesOn: () => boolean): void {
+  followAll(goesOn: () => boolean, framesLeft = MOST_FRAMES): void {
     requestAnimationFrame(() => {
-      if (!goesOn()) return;
+      if (!framesLeft || !goesOn()) return;
       for (const animation of runningAnimations()) this.follow(animation);
-      this.followAll(goesOn);
+      this.followAll(goesOn, framesLeft - 1);
     });
   }
 

@@ -51,7 +51,7 @@ test("a PNG shows all of a long page at full size, without secrets", async () =>
 test("a file of several pieces arrives whole", async () => {
   await context.open(`<body style="margin:0"><canvas id=c width=1200 height=1500 style="display:block"></canvas><script>
     const image = new ImageData(1200, 1500);
-    image.data.forEach((_, at) => (image.data[at] = at % 4 == 3 ? 255 : Math.random() * 256));
+    for (let at = 0; at < image.data.length; at += 65536) crypto.getRandomValues(image.data.subarray(at, at + 65536));
     c.getContext("2d").putImageData(image, 0, 0)</script>`);
   const file = readFileSync(await save("png"));
   expect(file.length).toBeGreaterThan(4_000_000);

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { inBothModes, refOf } from "../harness";
+import { eventually, inBothModes, refOf } from "../harness";
 
 /** The lines between the page's tags, with refs as `e`, since their numbers depend on the tests before. */
 const body = (view) => view.slice(view.indexOf("\n") + 1, view.lastIndexOf("\n</page>")).replace(/\be\d+\b/g, "e");
@@ -469,11 +469,20 @@ Use your work account.
     expect(await context.agent.view({ find: "absent" })).toContain('no line holds "absent"');
   });
 
-  test("200,000 nodes, or nesting 5,000 deep, give a bounded reply", async () => {
-    const wide = await open(
-      `<div id=r></div><script>r.innerHTML = "<p><b>row</b> <a href=/>link</a></p>".repeat(40000)</script>`,
-    );
-    expect(wide).toMatch(/\[more: cursor=\w+\]$/);
+  test("200,000 nodes give a bounded reply", async () => {
+    // In parts, so that on no machine does one task take as long as a frozen page does.
+    await open(`<body><script>(async () => {
+      for (let part = 0; part < 8; part++) {
+        document.body.appendChild(document.createElement("div")).innerHTML = "<p><b>row</b> <a href=/>link</a></p>".repeat(4200);
+        await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+      }
+      record("built");
+    })()</script>`);
+    await eventually(() => site.take().length, "the page was built", 80_000);
+    expect(await context.agent.view()).toMatch(/\[more: cursor=\w+\]$/);
+  });
+
+  test("nesting 5,000 deep can be viewed and clicked", async () => {
     const deep =
       await open(`<ol><li>First</li><div id=r></div></ol><script>let at = r; for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement("span"));
       at.innerHTML = "<button onclick='record(1)'>Deep</button>"</script>`);

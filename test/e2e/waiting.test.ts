@@ -2,6 +2,9 @@ import { expect, test } from "bun:test";
 import { eventually, inBothModes } from "../harness";
 
 const SHOW = `const show = (text) => out.textContent = text, get = (ms, text) => fetch("/slow?ms=" + ms + "&text=" + text).then((r) => r.text());`;
+/** Stops a timer in a way that the hook does not see. If it were waited for, it would be told as pending. */
+const freeze = (timer) => `clearTimeout(new Number(${timer}))`;
+const stuck = (ms, set = "setTimeout") => freeze(`${set}(() => {}, ${ms})`);
 
 inBothModes("waiting", (context) => {
   const { open, site } = context;
@@ -239,23 +242,23 @@ inBothModes("waiting", (context) => {
   const RIPPLE = `go.style.cursor = "pointer"; go.onmousedown = () => {
     const ink = go.appendChild(document.createElement("span"));
     ink.style.cssText = "position: absolute; width: 9px; height: 9px; border-radius: 50%";
-    window.spread = ink.animate({ scale: [0, 4] }, 1200).finished;
+    window.spread = ink.animate({ scale: [0, 4] }, 600);
   }`;
+  const stillRipple = (release) => `${RIPPLE}; go.onmouseup = () => { spread.playbackRate = 1e-6; ${release} }`;
   const DIALOG = `const box = document.body.appendChild(document.createElement("div"));
     box.innerHTML = "<button>Close</button>"; box.firstChild.focus(); let ticks = 0`;
 
-  // In these two, work that was waited for would lead to a request that is told as pending.
   test("a ripple and its timer are not waited for once the page has answered", async () => {
-    await page("show('After')", `${RIPPLE}; go.onmouseup = () => setTimeout(get, 1200, 60000)`);
+    await page("show('After')", stillRipple(stuck(1200)));
     expect(await click()).toBe("<changes>\n- Before\n+ After\n</changes>");
   });
 
   test("a dialog's watch on the focus is not waited for", async () => {
-    await page(`${DIALOG}; setInterval(() => ++ticks === 21 && get(60000), 50)`);
+    await page(`${DIALOG}; const id = setInterval(() => ++ticks === 2 && ${freeze("id")}, 50)`);
     expect(await click()).toMatch(/^<changes>\n\+ \[e\d+ button "Close"\]\n<\/changes>$/);
   });
 
-  arrives("a ripple, where nothing else has changed", "await spread; show('After')", RIPPLE);
+  arrives("a ripple, where nothing else has changed", "await spread.finished; show('After')", RIPPLE);
   arrives("the click's own timer, beside a ripple", "show('…'); setTimeout(show, 1200, 'After')", RIPPLE);
   arrives("an interval's silent ticks", "show('…'); let n = 0; setInterval(() => ++n === 5 && show('After'), 50)");
 
@@ -264,7 +267,6 @@ inBothModes("waiting", (context) => {
     expect(await click()).toContain("+ 9\n");
   });
 
-  const STUCK = "() => get(60000)";
   const INK = `go.style.cursor = "pointer"; const ink = document.createElement("span");
     ink.style.cssText = "position: absolute; width: 9px; height: 9px; border-radius: 50%"`;
   const spread = (iterations) =>
@@ -272,25 +274,23 @@ inBothModes("waiting", (context) => {
   const ENDS = "for (const type of ['transitionend', 'animationend']) out.addEventListener(type, () => {})";
   // It is not waited for itself, and so can last.
   const BLINK = `document.body.insertAdjacentHTML("beforeend",
-    "<style>@keyframes blink { 50% { opacity: 0 } }</style><i style='animation: blink 1.2s'></i>")`;
+    "<style>@keyframes blink { 50% { opacity: 0 } }</style><i style='animation: blink 1.2s'></i>");
+    document.getAnimations().forEach((one) => one.playbackRate = 1e-6)`;
   const upkeep = {
-    "the timer of a callback that only draws a ripple": [
-      `setTimeout(() => { ${spread(1)}; setTimeout(${STUCK}, 1100) })`,
-      INK,
-    ],
+    "the timer of a callback that only draws a ripple": [`setTimeout(() => { ${spread(1)}; ${stuck(1100)} })`, INK],
     "a slow timer that any press in the page sets": [
       "",
-      `document.addEventListener("mousedown", () => setTimeout(${STUCK}, 1000), true)`,
+      `document.addEventListener("mousedown", () => ${stuck(1000)}, true)`,
     ],
     "a blink that the action starts anew": [
-      `clearInterval(blink); setInterval(${STUCK}, 1000)`,
+      `clearInterval(blink); ${stuck(1000, "setInterval")}`,
       "const blink = setInterval(() => {}, 1000)",
     ],
-    "the deadline for an animation": [`${ENDS}; setTimeout(${STUCK}, 1000); ${BLINK}`],
-    "a late deadline for an animation": [`${ENDS}; setTimeout(${STUCK}, 5000)`],
+    "the deadline for an animation": [`${ENDS}; ${stuck(1000)}; ${BLINK}`],
+    "a late deadline for an animation": [`${ENDS}; ${stuck(5000)}`],
     "a late timer that follows the selection": [
       "getSelection().selectAllChildren(go); await get(20)",
-      `document.onselectionchange = () => setTimeout(${STUCK}, 5000)`,
+      `document.onselectionchange = () => ${stuck(5000)}`,
     ],
   };
   for (const [name, [onclick, setup]] of Object.entries(upkeep))
@@ -300,18 +300,28 @@ inBothModes("waiting", (context) => {
     });
 
   test("a deadline is known again when its listeners are already there", async () => {
-    await page(`if (out.textContent === "Before") ${ENDS}; setTimeout(${STUCK}, 1200); ${BLINK}; out.append("!")`);
+    await page(`if (out.textContent === "Before") ${ENDS}; ${stuck(1200)}; ${BLINK}; out.append("!")`);
     await click();
     expect(await click()).toBe("<changes>\n- Before!\n+ Before!!\n</changes>");
   });
 
   test("a popup's watch on its place is not waited for", async () => {
-    await page(`${DIALOG}; (function look() { ++ticks < 36 ? requestAnimationFrame(look) : get(60000) })()`);
+    await page(`${DIALOG}; (function look() { stall(80); ++ticks < 36 ? requestAnimationFrame(look) : get(60000) })()`);
     expect(await click()).not.toContain("pending");
   });
 
+  test("a timer that is cleared by a number kept as text is not waited for", async () => {
+    await page("go.dataset.timer = setTimeout(show, 900); clearTimeout(go.dataset.timer); show('After')");
+    expect(await click()).toBe("<changes>\n- Before\n+ After\n</changes>");
+  });
+
+  arrives(
+    "an animation that a slow handler starts",
+    "stall(1500); show('…'); out.animate({ width: ['9px', '90px'] }, 200).onfinish = () => show('After')",
+  );
+
   test("a timer that is too slow to wait for is told", async () => {
-    await page("show('Sent'); setTimeout(show, 3000, 'After')");
+    await page(`show("Sent"); ${stuck(3000)}`);
     expect(await click()).toEndWith("[still pending: a timer of 3 s]");
   });
 
@@ -393,8 +403,7 @@ inBothModes("waiting", (context) => {
     });
 
   test("the timer that a ripple's timer sets is not waited for", async () => {
-    const clear = "setTimeout(() => setTimeout(get, 1050, 60000), 150)";
-    await page("show('…'); setTimeout(show, 200, 'After')", `${RIPPLE}; go.onmouseup = () => ${clear}`);
+    await page("show('…'); setTimeout(show, 200, 'After')", stillRipple(`setTimeout(() => ${stuck(1050)}, 150)`));
     expect(await click()).toBe("<changes>\n- Before\n+ After\n</changes>");
   });
   arrives(
