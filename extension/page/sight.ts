@@ -24,13 +24,19 @@ const STRIP_PX = 10;
 const EMPTY_CLIP = /^rect\([01]px,? [01]px,? [01]px,? [01]px\)/;
 const EMPTY_CLIP_PATH = /^(inset\((50%\)|100%)|circle\(0(px|%)[ )]|polygon\((0(px|%),? ?)+\))/;
 
-export function sightOf(element: Element, style: CSSStyleDeclaration, display: string, parent: Sight): Sight {
+export function sightOf(
+  element: Element,
+  style: CSSStyleDeclaration,
+  display: string,
+  parent: Sight,
+  isKnownVisible = false,
+): Sight {
   if (display === "none" || parent === "gone") return "gone";
   if (display === "contents") return parent;
   // The top layer is drawn apart from whatever fades or clips its ancestors.
   if (parent !== "shown" && element.matches(":modal,:popover-open")) return sightOf(element, style, display, "shown");
   let faded = false;
-  if (!isPlainlyVisible(element)) {
+  if (!isKnownVisible && !isPlainlyVisible(element)) {
     if (!element.checkVisibility()) return "gone";
     if (style.visibility !== "visible") return parent === "clipped" ? parent : "invisible";
     faded = style.opacity === "0" && !fadesIn(element, style);
@@ -188,9 +194,11 @@ export function sight(element: Element): Sight {
   let ancestor: Element | null = element;
   for (; ancestor && !known.has(ancestor); ancestor = parentOf(ancestor)) unknown.push(ancestor);
   let current = (ancestor && known.get(ancestor)) ?? "shown";
+  // Chrome's answer costs a step for each ancestor. Those of a visible element can differ from it only in `visibility`.
+  const leadsToVisible = unknown.length > 1 && isPlainlyVisible(element);
   for (const next of unknown.reverse()) {
     const style = getComputedStyle(next);
-    current = sightOf(next, style, style.display, current);
+    current = sightOf(next, style, style.display, current, leadsToVisible && style.visibility === "visible");
     known.set(next, current);
   }
   return current;
