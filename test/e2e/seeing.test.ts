@@ -474,7 +474,7 @@ Use your work account.
     await open(`<body><script>(async () => {
       for (let part = 0; part < 8; part++) {
         document.body.appendChild(document.createElement("div")).innerHTML = "<p><b>row</b> <a href=/>link</a></p>".repeat(4200);
-        await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+        await fetch("/slow?ms=0&text=" + document.body.offsetHeight);
       }
       record("built");
     })()</script>`);
