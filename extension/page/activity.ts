@@ -182,6 +182,7 @@ export async function settle(ms: number, action: ActionKind): Promise<Settled> {
       drawn = false;
     } else if (left > 0 && !drawn && aftermath?.needsFrame(action)) {
       await nextFrame();
+      await aftermath.endings.untilHeard();
       drawn = true;
     } else return report(all, awaited, animations);
   }

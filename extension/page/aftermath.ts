@@ -21,7 +21,6 @@ export type ActionKind = "input" | "passing text" | "script";
 export class Aftermath {
   readonly chores = new Chores();
   private readonly busySigns = new BusySigns();
-  private readonly endings = new Endings();
   /** Counted from the first look after an input, which a busy page may put off for long. */
   private animationsDue: number | undefined;
   private readonly address = location.href;
@@ -35,6 +34,7 @@ export class Aftermath {
   private echoes = false;
   private readonly announced: Event[] = [];
   private readonly watching = new AbortController();
+  readonly endings = new Endings(this.watching.signal);
   private readonly observer = new MutationObserver((records) => {
     this.changed = true;
     this.chores.noteChanges(records);
@@ -59,7 +59,7 @@ export class Aftermath {
     addEventListener("pointerdown", () => this.chores.notePress(), { ...options, once: true });
     for (const type of ECHOING_EVENTS) addEventListener(type, (event) => this.announced.push(event), options);
     // A short one may come and go before the first look.
-    this.endings.followAll(() => !this.looked && !this.watching.signal.aborted);
+    this.endings.followAll(() => !this.looked);
   }
 
   /**

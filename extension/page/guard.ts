@@ -28,6 +28,7 @@ interface Watch {
   judge(event: Event): Verdict | undefined;
   verdict: Verdict;
   beatsLeft: number;
+  isOver?: boolean;
 }
 
 const POINTER_EVENTS = [
@@ -87,13 +88,20 @@ function begin(judge: Watch["judge"]): void {
   expectInput();
   installGuard();
   arrived = 0;
-  watch = { judge, verdict: { outcome: "unseen" }, beatsLeft: WATCH_BEATS };
-  clearInterval(pulse);
-  pulse = setInterval(() => watch && --watch.beatsLeft === 0 && endGuard(), GUARD_BEAT_MS);
+  watch = { judge, verdict: { outcome: "unseen" }, beatsLeft: 0 };
+  renewGuard();
 }
 
+function awaitBeat(beating: Watch): void {
+  pulse = setTimeout(() => --beating.beatsLeft && awaitBeat(beating), GUARD_BEAT_MS);
+}
+
+/** Also brings back one that has lapsed, since its call was not lost after all. */
 export function renewGuard(): void {
-  if (watch?.beatsLeft) watch.beatsLeft = WATCH_BEATS;
+  if (!watch || watch.isOver) return;
+  watch.beatsLeft = WATCH_BEATS;
+  clearTimeout(pulse);
+  awaitBeat(watch);
 }
 
 function missed(instead: Element | null): Verdict {
@@ -169,7 +177,7 @@ export function guardKeys(only: Element | undefined, closed: boolean): void {
 
 /** Can be asked twice, should the first answer be lost with the debugger's connection. */
 export function endGuard(): Verdict {
-  clearInterval(pulse);
-  if (watch) watch.beatsLeft = 0;
+  clearTimeout(pulse);
+  if (watch) Object.assign(watch, { beatsLeft: 0, isOver: true });
   return watch?.verdict ?? { outcome: "unseen" };
 }

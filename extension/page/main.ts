@@ -11,6 +11,7 @@ import { watchMotion } from "./motion";
 import { DOCUMENT_KEY, elementOf } from "./nodes";
 import { secretsDelivered, watchDownloadLinks } from "./report";
 import { currentRedactor, watchSecrets } from "./secrets";
+import { replaceTimers } from "./timers";
 import { keepResourceTimings } from "./vitals";
 
 export type PageCall = [method: keyof PageApi, args: unknown[]];
@@ -63,6 +64,7 @@ async function call(calls: PageCall[], id: string): Promise<string> {
 // An element with the id "bb" would show through as a global, but never as the window's own property.
 if (!Object.hasOwn(globalThis, "bb")) {
   Object.defineProperty(globalThis, "bb", { value: { call, chooseInput, elementOf } });
+  replaceTimers();
   watchShadows();
   installGuard();
   watchSecrets();

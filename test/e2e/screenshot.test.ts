@@ -126,7 +126,7 @@ describe("headless", () => {
   test("a page of noise stays within the byte limit", async () => {
     await context.open(`<body style="margin:0"><canvas id=c width=1260 height=1500></canvas><script>
       const image = new ImageData(1260, 1500);
-      image.data.forEach((_, at) => (image.data[at] = at % 4 == 3 ? 255 : Math.random() * 256));
+      for (let at = 0; at < image.data.length; at += 65536) crypto.getRandomValues(image.data.subarray(at, at + 65536));
       c.getContext("2d").putImageData(image, 0, 0)</script>`);
     expect((await shoot(context, { full: true })).picture.height).toBeGreaterThanOrEqual(1500);
   });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { once } from "node:events";
 import { eventually, useAgent } from "../harness";
 
 const context = useAgent();
@@ -277,6 +278,23 @@ describe("no text gets into a secret field", () => {
 
     expect(reply).toMatch(/^(secret_field|interrupted)/);
     expect(await context.agent.view()).not.toContain('"Key" secret filled');
+    expect(site.take()).toEqual([]);
+  });
+
+  test("when the focus moves while the worker is held up", async () => {
+    const worker = await context.browser.target("/worker.js");
+    const pause = site.route(async () => {
+      await worker.send("Debugger.enable");
+      const paused = once(context.browser.events, `${worker.sessionId} Debugger.paused`);
+      worker.evaluate("() => { debugger }").catch(() => {});
+      await paused;
+      setTimeout(() => worker.detach(), 2500);
+      return new Response();
+    });
+    await context.open(`<input aria-label="Name" onkeyup="onkeyup = null; const wait = new XMLHttpRequest();
+      wait.open('GET', '${pause}', false); wait.send(); secret.focus()">${SECRET_INPUT}`);
+
+    expect(await context.agent.refused(["type", '"Name"', "abc"])).toStartWith("secret_field");
     expect(site.take()).toEqual([]);
   });
 

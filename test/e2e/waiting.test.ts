@@ -152,6 +152,15 @@ inBothModes("waiting", (context) => {
     expect(await open(`${importing()}Shell`)).toContain("After");
     expect(await open(importing("cdn.test"))).toContain("After");
   });
+  test("a fill may lead to a page whose trackers are still loading", async () => {
+    const tracker = site.route(() => new Promise(() => {}), { host: "tracker.test" });
+    const next = site.page(`<script async src="${tracker}"></script>Sorted`);
+    await open(
+      `<form action="${next}"><select aria-label=Order onchange="form.submit()"><option>Name<option>Price</select></form>`,
+    );
+    expect(await context.agent.act(["fill", '"Order"', "Price"])).toContain("Sorted");
+  });
+
   const code = (type, text, host) =>
     site.route(() => Bun.sleep(150).then(() => new Response(text, { headers: { "content-type": type } })), { host });
   const inBlankFrame = (tag, properties) =>
@@ -244,7 +253,8 @@ inBothModes("waiting", (context) => {
     ink.style.cssText = "position: absolute; width: 9px; height: 9px; border-radius: 50%";
     window.spread = ink.animate({ scale: [0, 4] }, 600);
   }`;
-  const stillRipple = (release) => `${RIPPLE}; go.onmouseup = () => { spread.playbackRate = 1e-6; ${release} }`;
+  const stillRipple = (release) =>
+    `${RIPPLE}; go.addEventListener("mousedown", () => spread.playbackRate = 1e-6); go.onmouseup = () => ${release}`;
   const DIALOG = `const box = document.body.appendChild(document.createElement("div"));
     box.innerHTML = "<button>Close</button>"; box.firstChild.focus(); let ticks = 0`;
 

@@ -4,7 +4,7 @@ import type { View } from "../../page/view";
 import type { OwnedTab } from "../ownership";
 import { type Frame, moment } from "../tab/frames";
 import { callPage, together } from "../tab/page-script";
-import { expectScriptsOf } from "../tab/scripts";
+import { expectScriptsIfBlank, expectScriptsOf } from "../tab/scripts";
 import { unlessBroken } from "./targets";
 
 export const IS_MAC = navigator.platform.startsWith("Mac");
@@ -15,9 +15,8 @@ export const GLIMPSE_MS = 400;
 /** One question to the frames about what the action started. A frame that is gone gives no answer. */
 export interface Round {
   started: number;
-  answers: Promise<(Settled | undefined)[]>;
-  /** Whether a new page still showed nothing then, with scripts on their way. */
-  wasBlank?: Promise<boolean> | false;
+  /** `wasBlank` says that a new page still showed nothing then, with scripts on their way. */
+  result: Promise<{ answers: (Settled | undefined)[]; wasBlank: boolean }>;
 }
 
 /** One action in progress, from its first input until what it started has settled. */
@@ -68,12 +67,16 @@ export class Action {
     // Another frame may still be at work, and change the main one.
     const shown = this.next === "view" && frames.length === 1 && frames[0] === main ? { size } : undefined;
     const kind = this.next === "value" ? "script" : inPassing ? "passing text" : "input";
-    const answers = together(() => {
+    const isNewPage = main.phaseSince >= (this.began ?? 0);
+    const result = together(async () => {
       const asked = frames.map((frame) => unlessBroken(tab, callPage(tab, frame, "settle", ms, kind, shown)));
+      // Before the last question, whose failure would be this one's too.
+      const askedIfBlank = isNewPage && expectScriptsIfBlank(tab);
       this.afterRound?.();
-      return asked;
+      const [answers, wasBlank] = await Promise.all([Promise.all(asked), askedIfBlank]);
+      return { answers, wasBlank };
     });
-    return { started: moment(), answers: Promise.all(answers) };
+    return { started: moment(), result };
   }
 
   /** Asks for the verdict on the action's last input, and begins settling in the same round trip. */
@@ -81,7 +84,7 @@ export class Action {
     return together(() => {
       const asked = verdict();
       this.firstRound = this.round([...this.frames], GLIMPSE_MS, wasOnlyText && this.next === "step");
-      this.firstRound.answers.catch(() => {});
+      this.firstRound.result.catch(() => {});
       return asked;
     });
   }

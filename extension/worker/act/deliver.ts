@@ -1,16 +1,7 @@
-import { GUARD_BEAT_MS } from "../../shared/guard";
 import type { Frame } from "../tab/frames";
 import { callPage, ifStillThere } from "../tab/page-script";
 import { Detached } from "../tab/session";
 import type { Tab } from "../tab/tab";
-
-/** Keeps the guards in `frames` from lapsing, however long `work` takes. */
-export function underGuard<T>(tab: Tab, frames: () => Iterable<Frame>, work: Promise<T>): Promise<T> {
-  const renewal = setInterval(() => {
-    for (const frame of frames()) callPage(tab, frame, "renewGuard").catch(() => {});
-  }, GUARD_BEAT_MS);
-  return work.finally(() => clearInterval(renewal));
-}
 
 /**
  * Sends inputs under a guard, each exactly once. Another extension's frame can throw the debugger out while they are

@@ -4,7 +4,7 @@ import type { OwnedTab } from "../ownership";
 import { callPage, ifStillThere } from "../tab/page-script";
 import type { Action } from "./action";
 import { aimAt, outwards } from "./aim";
-import { underGuard } from "./deliver";
+import { Guards } from "./guards";
 import { judgePress } from "./mouse";
 import { type Found, onTarget } from "./targets";
 
@@ -90,10 +90,14 @@ export async function drag(action: Action, source: Target, destination: Target):
       if (pressed) await tab.watch(release);
       await callPage(tab, found.frame, "refuseSecretAt", found.key);
       await moveTo((await aimAt(tab, found, true, turn)).inViewport);
-      await Promise.all([action.begin(found.frame), action.begin(end.frame)]);
-      await callPage(tab, found.frame, "guardPress", found.key);
+      const guards = new Guards(tab, () => [found.frame]);
+      await Promise.all([
+        action.begin(found.frame),
+        action.begin(end.frame),
+        callPage(tab, found.frame, "guardPress", found.key),
+      ]);
       pressed = true;
-      await underGuard(tab, () => [found.frame], mouse("mousePressed"));
+      await guards.send(() => mouse("mousePressed"));
       judgePress(await callPage(tab, found.frame, "endGuard"));
       await ifStillThere(callPage(tab, found.frame, "holdPress"));
     });
@@ -109,8 +113,10 @@ export async function drag(action: Action, source: Target, destination: Target):
       await callPage(tab, end.frame, "settle", REST_MS, "input");
       await moveTo(to);
     }
+    const guards = new Guards(tab, () => [end.frame]);
     await callPage(tab, end.frame, "guardKeys", undefined, false);
-    if (native.data) await underGuard(tab, () => [end.frame], dragEvent("drop", native.data));
+    const { data } = native;
+    if (data) await guards.send(() => dragEvent("drop", data));
     native.data = undefined;
     await tab.watch(release);
     await ifStillThere(callPage(tab, end.frame, "endGuard"));

@@ -8,13 +8,14 @@ import { callPage, frameInside, ifStillThere, type PageNode, together } from "..
 import { frameBar, requireUsable } from "../view/look";
 import type { Action } from "./action";
 import { aimAndArm } from "./aim";
-import { deliver, underGuard } from "./deliver";
+import { deliver } from "./deliver";
+import { Guards } from "./guards";
 import { type Chord, chordFor, MODIFIER_BITS, parseChord } from "./keys";
 import { type Found, onTarget, unlessBroken } from "./targets";
 
 /** Each key takes a round trip. Longer text is for `fill`. */
 const MAX_TYPED = 5000;
-/** Keys that a guard is stopping are not sent for longer than this. */
+/** The guards' verdicts are heard this often, so that keys that they stop are not sent for long. */
 const KEYS_PER_GUARD = 50;
 const LEAVING = ["requested", "navigating", "parsing"];
 
@@ -66,6 +67,7 @@ export async function sendKeys(
   const { tab } = action;
   const began = performance.now();
   const guarded = new Map<Frame, string | undefined>();
+  const guards = new Guards(tab, () => guarded.keys());
   const guard = (other: Frame): Promise<void> =>
     callPage(
       tab,
@@ -92,14 +94,13 @@ export async function sendKeys(
       throw new BridgeError("interrupted", "The page began to navigate, so the rest of the input was stopped.");
     await guardNewDocuments();
   };
+  await prepare(() => Promise.all([action.begin(frame), guardNewDocuments()]));
   const send = (stroke: Stroke): Promise<void> =>
-    typeof stroke === "string" ? sendText(tab, frame, stroke) : sendChord(tab, frame, stroke);
-  const inputs = strokes.map((stroke, at) => () => (at ? beforeNextKey().then(() => send(stroke)) : send(stroke)));
-  const armed = prepare(() => Promise.all([action.begin(frame), guardNewDocuments()]));
-  await underGuard(
+    guards.send(() => (typeof stroke === "string" ? sendText(tab, frame, stroke) : sendChord(tab, frame, stroke)));
+  await deliver(
     tab,
-    () => guarded.keys(),
-    armed.then(() => deliver(tab, frame, inputs)),
+    frame,
+    strokes.map((stroke, at) => () => (at ? beforeNextKey().then(() => send(stroke)) : send(stroke))),
   );
   const askVerdicts = (): Promise<(Verdict | undefined)[]> =>
     Promise.all([...guarded.keys()].map((other) => unlessBroken(tab, callPage(tab, other, "endGuard"))));

@@ -3,10 +3,10 @@ import type { Verdict } from "../../page/guard";
 import type { Target } from "../../shared/target";
 import type { Frame } from "../tab/frames";
 import { callPage, ifStillThere } from "../tab/page-script";
-import type { Tab } from "../tab/tab";
 import type { Action } from "./action";
 import { type Aim, aimAndArm, aimAt } from "./aim";
-import { deliver, underGuard } from "./deliver";
+import { deliver } from "./deliver";
+import { Guards } from "./guards";
 import { type Found, onTarget } from "./targets";
 
 export interface Press {
@@ -18,20 +18,18 @@ export interface Press {
 export const PLAIN_CLICK: Press = { button: "left", clicks: 1, modifiers: 0 };
 
 /** The move is not awaited: its acknowledgement waits for a frame, and input stays in order anyway. */
-function sendClicks(tab: Tab, frame: Frame, { point }: Aim, { button, clicks, modifiers }: Press): Promise<void> {
+function sendClicks(guards: Guards, frame: Frame, { point }: Aim, { button, clicks, modifiers }: Press): Promise<void> {
+  const { tab } = guards;
   const inputs = Array.from({ length: 2 * clicks }, (_, at) => () => {
     const type = at % 2 ? "mouseReleased" : "mousePressed";
     const buttons = at % 2 ? 0 : button === "left" ? 1 : 2;
     const clickCount = 1 + Math.floor(at / 2);
-    return tab.send(
-      "Input.dispatchMouseEvent",
-      { type, ...point, button, buttons, clickCount, modifiers },
-      frame.sessionId,
-    );
+    const event = { type, ...point, button, buttons, clickCount, modifiers } as const;
+    return guards.send(() => tab.send("Input.dispatchMouseEvent", event, frame.sessionId));
   });
   tab.signal.throwIfAborted();
   tab.session.post("Input.dispatchMouseEvent", { type: "mouseMoved", ...point, modifiers }, frame.sessionId);
-  return underGuard(tab, () => [frame], deliver(tab, frame, inputs, true));
+  return deliver(tab, frame, inputs, true);
 }
 
 /** Throws unless the press reached its element. No verdict means that the press has already led to another page. */
@@ -58,6 +56,7 @@ export function judgePress(verdict: Verdict | undefined): void {
 export async function clickOn(action: Action, found: Found, press: Press, turn: number): Promise<void> {
   const { tab } = action;
   const { frame, key } = found;
+  const guards = new Guards(tab, () => [frame]);
   const [aim, [picker]] = await aimAndArm(tab, found, turn, () =>
     Promise.all([
       callPage(tab, frame, "partOfPicker", key),
@@ -71,7 +70,7 @@ export async function clickOn(action: Action, found: Found, press: Press, turn: 
     tab.conversation.tell(tab, "focused", "its picker is Chrome's own and stays closed; set the value with fill");
     return callPage(tab, frame, "focusField", key, false);
   }
-  await sendClicks(tab, frame, aim, press);
+  await sendClicks(guards, frame, aim, press);
   judgePress(await action.conclude(() => ifStillThere(callPage(tab, frame, "endGuard"))));
 }
 

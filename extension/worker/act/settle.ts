@@ -3,8 +3,6 @@ import type { Settled } from "../../page/activity";
 import { blockedNavigations } from "../site-guard";
 import { type Frame, REQUESTED_MS } from "../tab/frames";
 import { NAVIGATION_MS, stillNavigating } from "../tab/health";
-import { together } from "../tab/page-script";
-import { expectScriptsIfBlank } from "../tab/scripts";
 import { despiteDetachment } from "../tab/session";
 import type { Tab } from "../tab/tab";
 import { frameBar, wholeView } from "../view/look";
@@ -65,12 +63,7 @@ export async function settle(action: Action): Promise<void> {
     const frames = [...new Set([...action.frames, ...loaded])].filter(
       (frame) => tab.frames.all.has(frame.id) && !frame.failure && !frameBar(tab, frame),
     );
-    const ms = Math.min(deadline() - performance.now(), isGlimpsing() ? GLIMPSE_MS : SETTLE_MS);
-    // In one round trip, so that both answers are of the same moment.
-    return together(() => ({
-      ...action.round(frames, ms),
-      wasBlank: main.phaseSince >= since && expectScriptsIfBlank(tab),
-    }));
+    return action.round(frames, Math.min(deadline() - performance.now(), isGlimpsing() ? GLIMPSE_MS : SETTLE_MS));
   };
   let answers: (Settled | undefined)[] = [];
   for (let count = 0; count < ROUNDS; count++) {
@@ -78,8 +71,8 @@ export async function settle(action: Action): Promise<void> {
     // The first round may have been asked before a navigation that the input began was heard of.
     const started = action.firstRound ? since : round.started;
     action.firstRound = undefined;
-    const [settled, wasBlank] = await Promise.all([round.answers, round.wasBlank]);
-    answers = settled;
+    const result = await round.result;
+    answers = result.answers;
     for (const answer of answers) if (answer) await followDiversions(tab, answer);
     const pending = answers.some((answer) => answer?.pending.length);
     if (performance.now() >= deadline() && count > 0) break;
@@ -90,7 +83,7 @@ export async function settle(action: Action): Promise<void> {
       tab.frames.all.values().some((frame) => frame.phaseSince >= started);
     // A frame that took a while may have ended by setting another to work.
     const relayed = answers.length > 1 && performance.now() - round.started > RELAY_MS && count < 2;
-    if (pending || moved || relayed || wasBlank) continue;
+    if (pending || moved || relayed || result.wasBlank) continue;
     action.view = answers[0]?.view;
     break;
   }
