@@ -8,10 +8,10 @@ import type { Tab } from "./tab/tab";
 /** What comes of the first request of a tab that a page has opened. */
 
 export const ARRIVAL_MS = 5000;
-/** How long the opener's step waits for the server, in case the answer is a file. */
-const ANSWER_MS = 1000;
+/** How long the opener's step waits for the server, in case the answer is a file. A page would be waited for next anyway. */
+const ANSWER_MS = 3000;
 /** A request that is called off has become a download by this time, or else its answer was empty. */
-const DOWNLOAD_MS = 500;
+const DOWNLOAD_MS = 1500;
 
 /** The debugger may have come too late to hear how far the page has loaded, so the page is asked. */
 const PARSED = `new Promise((done) => document.readyState === "loading" ? document.addEventListener("readystatechange", () => done()) : done())`;
