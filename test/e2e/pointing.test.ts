@@ -122,7 +122,7 @@ inBothModes("pointing", (context) => {
   );
   clicks(
     "moved by a script",
-    `<button id=go style="position:absolute" onclick="record(x >= 400)">Go</button><script>var x = 0; const t = setInterval(() => { go.style.left = (x += 20) + "px"; x >= 400 && clearInterval(t) }, 30)</script>`,
+    `<button id=go style="position:absolute" onclick="record(x >= 400)">Go</button><script>var x = 0; const start = Date.now(), t = setInterval(() => { go.style.left = (x = (Date.now() - start) / 1.5) + "px"; x >= 400 && clearInterval(t) }, 30)</script>`,
   );
   clicks(
     "pulsing for ever",

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { eventually, inBothModes, refOf } from "../harness";
+import { inBothModes, refOf } from "../harness";
 
 /** The lines between the page's tags, with refs as `e`, since their numbers depend on the tests before. */
 const body = (view) => view.slice(view.indexOf("\n") + 1, view.lastIndexOf("\n</page>")).replace(/\be\d+\b/g, "e");
@@ -470,15 +470,15 @@ Use your work account.
   });
 
   test("200,000 nodes give a bounded reply", async () => {
-    // In parts, so that on no machine does one task take as long as a frozen page does.
-    await open(`<body><script>(async () => {
-      for (let part = 0; part < 8; part++) {
-        document.body.appendChild(document.createElement("div")).innerHTML = "<p><b>row</b> <a href=/>link</a></p>".repeat(4200);
-        await fetch("/slow?ms=0&text=" + document.body.offsetHeight);
-      }
-      record("built");
-    })()</script>`);
-    await eventually(() => site.take().length, "the page was built", 80_000);
+    const url = site.page("<body>");
+    await context.agent.go(url);
+    // Between calls, since on a slow machine building it takes as long as a frozen page does.
+    const page = await context.browser.target(url);
+    await page.evaluate(() => {
+      document.body.innerHTML = "<p><b>row</b> <a href=/>link</a></p>".repeat(34_000);
+      return document.body.offsetHeight;
+    });
+    await page.detach();
     expect(await context.agent.view()).toMatch(/\[more: cursor=\w+\]$/);
   });
 

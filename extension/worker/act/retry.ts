@@ -18,12 +18,13 @@ export async function retry<T>(
 ): Promise<T> {
   const giveUp = performance.now() + ms;
   for (let turn = 0; ; turn++) {
+    // On a busy page, an attempt that ends late may still have looked early.
+    const isLast = performance.now() > giveUp;
     try {
       return await attempt(turn);
     } catch (error) {
       const replaced = !byRef && (error instanceof DocumentGone || hasCode(error, "stale_ref"));
-      if (!(replaced || hasCode(error, "not_found", "not_actionable", "covered")) || performance.now() > giveUp)
-        throw error;
+      if (!(replaced || hasCode(error, "not_found", "not_actionable", "covered")) || isLast) throw error;
       await race(sleep(PAUSES_MS[turn] ?? 50), tab.signal);
     }
   }
