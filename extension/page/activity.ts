@@ -40,7 +40,7 @@ const AFTER_ACTION: Patience = {
   reply: { chain: 1250, age: 600 },
   connection: { chain: 0, age: 0 },
   scroll: { chain: 1250, age: 1500 },
-  script: { chain: 0, age: 0 },
+  script: { chain: 0, age: FOREVER },
 };
 /** Once a new page shows its content, its timers are clocks and carousels, and a slow request is a long poll. */
 const AFTER_LOAD: Patience = {
@@ -65,9 +65,8 @@ const WHILE_UNFINISHED: Patience = {
   ...AFTER_ACTION,
   stream: { chain: 1250, age: 3000 },
   connection: { chain: 1250, age: 3000 },
-  script: { chain: 0, age: FOREVER },
 };
-/** No work ends when a page stops looking busy. */
+/** No work ends when a page stops looking busy, or a script has run. */
 const RECHECK_MS = 30;
 /** A longer press means something else, such as a menu. */
 const HOLD_MS = 400;
@@ -163,16 +162,19 @@ export async function settle(ms: number, action: ActionKind): Promise<Settled> {
     const refresh = aftermath ? undefined : pendingRefresh();
     forgetMemos();
     const animations = aftermath?.animations() ?? [];
+    const asked = performance.now();
     const all = listWork()
-      .filter((work) => !aftermath?.chores.hasWork(work))
-      .concat(refresh ?? [], (aftermath ? undefined : freshScript()) ?? []);
+      .filter((work) => !aftermath?.chores.hasWork(work, asked))
+      .concat(refresh ?? [], freshScript(aftermath?.began, aftermath?.chores.changedAt) ?? []);
     const patience = patienceFor(all, refresh !== undefined);
     const awaited = all.filter(({ kind, chain, age }) => chain <= patience[kind]?.chain && age < patience[kind].age);
     const left = deadline - performance.now();
     if (left > 0 && (awaited.length || animations.length)) {
       for (const { finished } of animations) finished.then(tick, tick);
       const before = ticks;
-      const recheck = patience === WHILE_BUSY || patience === WHILE_UNFINISHED ? RECHECK_MS : left;
+      const endsUntold =
+        patience === WHILE_BUSY || patience === WHILE_UNFINISHED || awaited.some(({ kind }) => kind === "script");
+      const recheck = endsUntold ? RECHECK_MS : left;
       await progress.until(
         () => ticks > before,
         Math.min(left, recheck, ...awaited.map(({ kind, age }) => patience[kind].age - age)),

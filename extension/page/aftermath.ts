@@ -19,6 +19,7 @@ export type ActionKind = "input" | "passing text" | "script";
 
 /** What an action sets off that no script schedules, and the hook therefore cannot see: animations and frames. */
 export class Aftermath {
+  readonly began = performance.now();
   readonly chores = new Chores();
   private readonly busySigns = new BusySigns();
   /** Counted from the first look after an input, which a busy page may put off for long. */

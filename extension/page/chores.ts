@@ -59,9 +59,9 @@ function saysSomething({ type, attributeName, addedNodes, removedNodes }: Mutati
  * some other way, any of them might lead to its result.
  */
 export class Chores {
+  changedAt = 0;
   private answered = false;
   private animated = false;
-  private changedAt = 0;
   private readonly added = new WeakSet<Node>();
   private readonly ripples = new Set<Animation>();
   private readonly ornaments = new Set<Animation>();
@@ -109,7 +109,8 @@ export class Chores {
     return this.answered && (this.ripples.has(animation) || this.ornaments.has(animation));
   }
 
-  hasWork({ kind, label, age }: Work): boolean {
+  /** `asked` is a moment no later than the one at which the work had its `age`. */
+  hasWork({ kind, label, age }: Work, asked: number): boolean {
     // A caret that moves changes only styles.
     if (label === UPKEEP) return this.answered || this.changedAt > 0;
     if (!this.answered) return false;
@@ -117,7 +118,7 @@ export class Chores {
     if (label === DEADLINE) return this.animated;
     // A ripple's timers are set by the press and the release, and those of the button's own work by the click.
     if (kind === "timer") return label === INK || (this.ripples.size > 0 && PRESS_EVENTS.test(label));
-    const idleMs = performance.now() - age - this.changedAt;
+    const idleMs = asked - age - this.changedAt;
     return label === QUICK_TICK && idleMs > (kind === "frame" ? IDLE_FRAMES_MS : 1) && this.isInPopup();
   }
 }

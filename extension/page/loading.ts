@@ -19,7 +19,7 @@ const COMPILING_MS = 400;
 
 let lastPiece: { at: number; elements: number } | undefined;
 let arrivals: PerformanceObserver | undefined;
-let lastScriptAt = Number.NEGATIVE_INFINITY;
+let lastScript: PerformanceResourceTiming | undefined;
 
 function isInSight(element: Element): boolean {
   const { top, bottom } = element.getBoundingClientRect();
@@ -51,18 +51,21 @@ export function isFillingUp(): boolean {
 }
 
 function noteArrivals(files: PerformanceEntryList): void {
-  for (const { initiatorType, name, responseEnd } of files as PerformanceResourceTiming[])
-    if (initiatorType === "script" || /\.m?js$/.test(name)) lastScriptAt = Math.max(lastScriptAt, responseEnd);
+  for (const file of files as PerformanceResourceTiming[]) {
+    const isScript = file.initiatorType === "script" || /\.m?js$/.test(file.name);
+    if (isScript && file.responseEnd > (lastScript?.responseEnd ?? 0)) lastScript = file;
+  }
 }
 
-/** A script that has only just arrived may not have run yet. */
-export function freshScript(): Work | undefined {
+/** A script that has only just arrived may not have run yet, unless the page has changed since. */
+export function freshScript(askedAfter = 0, changedAt = 0): Work | undefined {
   if (!arrivals) {
     arrivals = new PerformanceObserver((list) => noteArrivals(list.getEntries()));
     arrivals.observe({ type: "resource", buffered: true });
   }
   noteArrivals(arrivals.takeRecords());
-  const age = performance.now() - lastScriptAt;
+  if (!lastScript || lastScript.startTime < askedAfter || lastScript.responseEnd < changedAt) return undefined;
+  const age = performance.now() - lastScript.responseEnd;
   return age < COMPILING_MS ? { kind: "script", chain: 0, age, label: "" } : undefined;
 }
 

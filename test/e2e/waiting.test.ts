@@ -152,6 +152,11 @@ inBothModes("waiting", (context) => {
     expect(await open(`${importing()}Shell`)).toContain("After");
     expect(await open(importing("cdn.test"))).toContain("After");
   });
+  // Like compiling, this wait is one that the hook cannot see.
+  const LATE = 'await new Promise((done) => AbortSignal.timeout(50).onabort = done); export default "After"';
+  const lateModule = site.route(() => new Response(LATE, { headers: { "content-type": "text/javascript" } }));
+  arrives("a module that runs a while after it has come", `show('…'); show((await import("${lateModule}")).default)`);
+
   test("a fill may lead to a page whose trackers are still loading", async () => {
     const tracker = site.route(() => new Promise(() => {}), { host: "tracker.test" });
     const next = site.page(`<script async src="${tracker}"></script>Sorted`);
